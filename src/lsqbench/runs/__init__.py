@@ -1,0 +1,1 @@
+"""The run folder, and the run that fills it."""

@@ -1,0 +1,1 @@
+"""What to measure: a grid of problems and solvers."""
