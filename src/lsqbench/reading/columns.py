@@ -1,0 +1,161 @@
+"""What each column of a table is: numbers, text, row labels, or numbers with a fault."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+import pyarrow as pa
+
+from lsqbench.errors import InputError
+from lsqbench.reading.cells import as_text, matches, readings
+from lsqbench.reading.dataset import listed
+from lsqbench.reading.names import candidates, distinct, find, tidy
+from lsqbench.reading.spelling import DECORATED_NUMBER, MISSING_NUMBER, MISSING_TEXT, NUMBER
+from lsqbench.reading.table import Table
+
+_ROW_LABELS = re.compile(r"row[._]?names|unnamed: \d+|__index_level_\d+__|\.\.\.1", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
+_MARKS = {".": "point", ",": "comma"}
+
+
+class Kind(Enum):
+    """The values say why a column is not a predictor by default."""
+
+    NUMBERS = "numbers"
+    TEXT = "text or dates, not numbers"
+    LABELS = "row labels"
+    UNNAMED = "no name in the header"
+
+
+@dataclass(frozen=True)
+class Column:
+    kind: Kind
+    cells: pa.ChunkedArray
+    values: np.ndarray | None = None  # NaN where missing
+    fault: str | None = None  # raised only if the numbers are needed, so that the column can be dropped
+    note: str | None = None
+
+    def text(self) -> np.ndarray:
+        """Strings, and None where missing."""
+        return as_text(self.cells, MISSING_TEXT).to_numpy()
+
+
+@dataclass(frozen=True)
+class Columns:
+    by_name: dict[str, Column]
+    place: Callable[[int], str]
+    notes: list[str]
+    has_header: bool
+
+    def find(self, wanted: str) -> str:
+        names = list(self.by_name)
+        if not self.has_header and not candidates(wanted, names):
+            raise InputError(
+                f"There is no column {wanted!r}: the file starts with numbers and no header, "
+                f"so its columns are called {names[0]} to {names[-1]}."
+            )
+        return find(wanted, names)
+
+    def numbers(self, name: str) -> np.ndarray:
+        column = self.by_name[name]
+        if column.fault:
+            raise InputError(f"Column {name!r} {column.fault}.")
+        if column.values is None:
+            raise InputError(f"Column {name!r} holds {Kind.TEXT.value}.")
+        return column.values
+
+
+def interpret(table: Table) -> Columns:
+    if not table.cells or not len(table.cells[0]):
+        raise InputError("The table has no data rows.")
+    notes, cells = list(table.notes), [_comparable(column) for column in table.cells]
+    if _ends_in_totals(cells):
+        notes.append(f"Left out 1 row of totals ({table.place(len(cells[0]) - 1)}).")
+        cells = [column[:-1] for column in cells]
+
+    given = [tidy(name) for name in table.names or [f"column{i + 1}" for i in range(len(cells))]]
+    names = distinct([name or f"column{i}" for i, name in enumerate(given, 1)])
+    if table.names is None:
+        notes.append(f"The file has no header, so its columns are called {names[0]} to {names[-1]}.")
+    if renamed := [new for old, new in zip(given, names, strict=True) if old and old != new]:
+        notes.append(f"Columns that share a name are called {listed(renamed)}.")
+
+    options = [_readings(column) for column in cells]
+    proven_marks = {mark for option in options if len(option) == 1 for mark in option}
+    by_name = {}
+    for i, (name, column, option) in enumerate(zip(names, cells, options, strict=True)):
+        read = _numeric(column, option, proven_marks, table) if option else _not_numeric(column, table)
+        if _ROW_LABELS.fullmatch(given[i]) or not given[i]:
+            kind = Kind.LABELS if given[i] or i == 0 else Kind.UNNAMED
+            read = Column(kind, column, read.values, read.fault)
+        if given[i] or read.values is None or not np.isnan(read.values).all():
+            by_name[name] = read
+    return Columns(by_name, table.place, notes, table.names is not None)
+
+
+def _comparable(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Stored numbers as float64, and all else as strings."""
+    kind = cells.type
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind):
+        return cells.cast(pa.float64(), safe=False)
+    if pa.types.is_decimal(kind):  # Arrow's direct cast is not correctly rounded
+        return cells.cast(pa.string()).cast(pa.float64())
+    try:
+        return cells.cast(pa.string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        return pa.chunked_array([[str(cell) for cell in cells.to_pylist()]], pa.string())
+
+
+def _readings(cells: pa.ChunkedArray) -> dict[str, np.ndarray]:
+    return readings(cells) if cells.type == pa.string() else dict.fromkeys(NUMBER, cells.to_numpy())
+
+
+def _ends_in_totals(cells: list[pa.ChunkedArray]) -> bool:
+    """Whether the last row has a label such as "Total" that is not also a category further up."""
+    return len(cells[0]) > 1 and any(
+        _TOTAL.fullmatch(str(column[-1].as_py()).strip()) and matches(column, _TOTAL.pattern).sum() == 1
+        for column in cells
+    )
+
+
+def _numeric(
+    cells: pa.ChunkedArray, options: dict[str, np.ndarray], proven_marks: set[str], table: Table
+) -> Column:
+    """A column of numbers. Where 1,234 or 1.234 reads both ways, the other columns decide."""
+    if len(options) == 1 or np.array_equal(options["."], options[","], equal_nan=True):
+        return Column(Kind.NUMBERS, cells, next(iter(options.values())))
+    differs = np.abs(options["."] - options[","]) > 0
+    row = int(differs.argmax())
+    cell = cells[row].as_py().strip()
+    # Programs write 1.234 on every row; a spreadsheet that groups thousands also writes a bare 987.
+    uniform = table.separator != ";" and (differs | np.isnan(options["."])).all()
+    if len(proven_marks) == 1:
+        (mark,) = proven_marks
+    elif not proven_marks and "." in cell and (table.separator in (",", None) or uniform):
+        mark = "."
+    else:
+        fault = (
+            f"has {cell!r} on {table.place(row)}, which could be {options['.'][row]:g} or "
+            f"{options[','][row]:g}; write it without thousands separators, or with a fourth decimal"
+        )
+        return Column(Kind.NUMBERS, cells, fault=fault)
+    obvious = mark == "." and mark in cell and (bool(proven_marks) or table.separator in (",", None))
+    note = None if obvious else f"{cell!r} is read as {options[mark][row]:g}, with a decimal {_MARKS[mark]}"
+    return Column(Kind.NUMBERS, cells, options[mark], note=note)
+
+
+def _not_numeric(cells: pa.ChunkedArray, table: Table) -> Column:
+    """Text, unless half of the cells or more look like numbers: then the others are a fault."""
+    text = as_text(cells, MISSING_NUMBER)
+    present = text.is_valid().to_numpy()
+    if 2 * matches(text, DECORATED_NUMBER).sum() < present.sum():
+        return Column(Kind.TEXT, cells)
+    readable = max((matches(text, pattern) for pattern in NUMBER.values()), key=np.sum)
+    row = int((present & ~readable).argmax())
+    fault = (
+        f"holds numbers, but {table.place(row)} has {text[row].as_py()[:60]!r}; "
+        "correct that cell or drop the column"
+    )
+    return Column(Kind.NUMBERS, cells, fault=fault)

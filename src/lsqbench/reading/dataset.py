@@ -1,0 +1,58 @@
+"""What every reader returns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lsqbench.errors import InputError
+
+INTERCEPT = "intercept"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A least-squares problem read from a file."""
+
+    X: np.ndarray  # float64 (float32 if an npz holds that), C order, finite; any intercept comes first
+    y: np.ndarray
+    names: tuple[str, ...]  # unique, one per column of X
+    target: str
+    row_numbers: np.ndarray  # 1-based among the file's data rows; blank rows are not counted
+    notes: tuple[str, ...] = ()  # sentences: what was left out, and why
+    certified: np.ndarray | None = None  # NIST's coefficients
+
+
+def complete_rows(
+    missing: Sequence[np.ndarray], names: Sequence[str], place: Callable[[int], str]
+) -> tuple[np.ndarray, list[str]]:
+    """The indices of the rows that no column's mask calls missing, and a note on the other rows."""
+    incomplete = np.logical_or.reduce(missing)
+    count = int(incomplete.sum())
+    if not count:
+        return np.arange(len(incomplete)), []
+    culprits = listed([name for name, mask in zip(names, missing, strict=True) if mask.any()])
+    if incomplete.all():
+        raise InputError(f"No row is complete: every one has a missing cell in {culprits}.")
+    first = ("" if count == 1 else "the first is ") + place(int(incomplete.argmax()))
+    note = f"Left out {counted(count, 'row')} with a missing cell in {culprits} ({first})."
+    return np.flatnonzero(~incomplete), [note]
+
+
+def refuse_not_finite(values: np.ndarray, names: Sequence[str], place: Callable[[int], str]) -> None:
+    finite = np.isfinite(values)
+    if not finite.all():
+        row, column = np.unravel_index(finite.argmin(), values.shape)
+        raise InputError(
+            f"{names[column]!r} is {values[row, column]} on {place(int(row))}, "
+            "but least squares needs finite numbers."
+        )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + rest

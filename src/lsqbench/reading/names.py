@@ -1,0 +1,42 @@
+"""Column names: tidying them, keeping them apart, and finding the one that a user means."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from lsqbench.errors import InputError, unknown
+from lsqbench.reading.dataset import listed
+
+_POSITION = re.compile(r" \(column \d+\)$")
+
+
+def tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """The names, with its position added to each one that repeats."""
+    counts = Counter(names)
+    if len(counts) == len(names):
+        return list(names)
+    return distinct([f"{name} (column {i})" if counts[name] > 1 else name for i, name in enumerate(names, 1)])
+
+
+def candidates(wanted: str, names: Sequence[str]) -> list[str]:
+    """The name itself if it is there, or else those that differ only in letter case or position."""
+    wanted = tidy(wanted)
+    if wanted in names:
+        return [wanted]
+    # numpy.savetxt writes "# " before the first name.
+    plain = {name: _POSITION.sub("", name).removeprefix("# ") for name in names}
+    return [name for name in names if wanted.casefold() in (name.casefold(), plain[name].casefold())]
+
+
+def find(wanted: str, names: Sequence[str]) -> str:
+    found = candidates(wanted, names)
+    if len(found) > 1:
+        raise InputError(f"{wanted!r} could mean any of the columns {listed(found)}; give one in full.")
+    if not found:
+        raise unknown("column", wanted, names)
+    return found[0]

@@ -1,0 +1,63 @@
+"""Excel workbooks."""
+
+import re
+import warnings
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from lsqbench.errors import InputError
+from lsqbench.limits import refuse_oversize
+from lsqbench.reading.header import SAMPLE_ROWS, find_header
+from lsqbench.reading.table import Table
+
+
+def read_workbook(path: Path) -> Table:
+    """The first visible sheet that holds anything."""
+    try:
+        import openpyxl
+    except ImportError as error:
+        raise InputError("Reading xlsx needs an extra: pip install 'lsqbench[files]'.") from error
+
+    with (
+        warnings.catch_warnings(action="ignore"),  # about styles and other things that are not data
+        path.open("rb") as file,
+        closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book,
+    ):
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        for sheet in sheets:
+            if rows := _filled_rows(sheet):
+                notes = [f"Read only the sheet {sheet.title!r}."] if len(sheets) > 1 else []
+                return _table(rows, notes)
+    raise InputError("The workbook is empty.")
+
+
+def _filled_rows(sheet: Any) -> dict[int, list[str]]:
+    sheet.reset_dimensions()  # some programs declare too few rows, which would cut the table short
+    rows, width = {}, 0
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        cells = [_text(value) for value in values]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows[number], width = cells, max(width, len(cells))
+            refuse_oversize(len(rows) - 1, width - 1)
+    return rows
+
+
+def _text(value: object) -> str:
+    text = "" if value is None else str(value).strip()
+    # A stored 1.234 must not be open to reading as 1234.
+    return text + "0" if isinstance(value, float) and re.search(r"\.\d{3}$", text) else text
+
+
+def _table(rows: dict[int, list[str]], notes: list[str]) -> Table:
+    width = max(map(len, rows.values()))
+    grid = [row + [""] * (width - len(row)) for row in rows.values()]
+    header = find_header(grid[:SAMPLE_ROWS])
+    numbers = list(rows)[header.first_data_row :]
+    data = grid[header.first_data_row :]
+    cells = [pa.chunked_array([column], pa.string()) for column in zip(*data, strict=True)]
+    return Table(header.names, cells, lambda row: f"row {numbers[row]}", notes + header.notes)
