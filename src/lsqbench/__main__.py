@@ -1,0 +1,3 @@
+from lsqbench.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,75 @@
+"""Callers' arrays, lists, Series and DataFrames, as the float arrays that the numerics need."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lsqbench.errors import InputError
+
+Array = NDArray[Any]
+
+UNIT_ROUNDOFF = {"float64": 2.0**-53, "float32": 2.0**-24}
+
+
+def as_floats(values: ArrayLike, name: str) -> Array:
+    """float32 and float64 as they are, with no copy; any other real numbers as float64."""
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked entries; leave those rows out first.")
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "biufO":
+            return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} is not a rectangular array of real numbers ({error}).") from None
+    raise InputError(f"{name} must hold real numbers, not {array.dtype}.")
+
+
+def as_matrix(values: ArrayLike, name: str = "X") -> Array:
+    """A matrix; flat input is one column."""
+    matrix = as_floats(values, name)
+    if matrix.ndim not in (1, 2) or matrix.size == 0:
+        raise InputError(f"{name} must be a matrix with at least one entry, but its shape is {matrix.shape}.")
+    return matrix if matrix.ndim == 2 else matrix[:, None]
+
+
+def as_vector(values: ArrayLike, name: str, length: int) -> Array:
+    """A flat vector, from input that is flat or one column."""
+    vector = as_floats(values, name)
+    if vector.shape not in ((length,), (length, 1)):
+        raise InputError(
+            f"{name} must be flat or one column of {length} values, but its shape is {vector.shape}."
+        )
+    return vector.reshape(length)
+
+
+def as_problem(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+    matrix = as_matrix(X)
+    return matrix, as_vector(y, "y", len(matrix))
+
+
+def row_blocks(rows: int, size: int) -> Iterator[slice]:
+    return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
+
+
+def require_finite(X: Array, y: Array) -> None:
+    """Refuse NaN and inf, and say where the first one is."""
+    for name, values in (("X", X), ("y", y)):
+        for block in row_blocks(len(values), 4096):
+            if not np.isfinite(values[block]).all():
+                row, *column = np.argwhere(~np.isfinite(values[block]))[0]
+                index = (block.start + row, *column)
+                place = ", ".join(f"{axis} {at}" for axis, at in zip(("row", "column"), index, strict=False))
+                raise InputError(f"{name} holds {values[index]} at {place} (counted from 0).")
+
+
+def column_norms(matrix: Array) -> Array:
+    """The 2-norm of each column, safe from overflow and underflow."""
+    largest = np.abs(matrix).max(axis=0)
+    return largest * np.linalg.norm(matrix / nonzero(largest), axis=0)
+
+
+def nonzero(scales: Array) -> Array:
+    """Scales that are safe to divide by: a zero column stays as it is."""
+    return np.where(scales > 0, scales, 1)

@@ -1,0 +1,133 @@
+"""Writing a run folder, so that a kill or a full disk at any moment loses nothing that was finished."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from lsqbench.errors import InputError
+from lsqbench.runs.format import MANIFEST, Manifest, read_manifest
+
+RUNS = Path("reports")
+_LOCK = ".lock"
+_PARTIAL = ".partial"
+
+
+@contextmanager
+def claim(manifest: Manifest, out: Path | None) -> Iterator[tuple[Path, Manifest]]:
+    """Lock a folder for this run, and give it with its manifest: `manifest` if it is new, else the one found.
+
+    With no `out`, that is an unfinished run of the same study and environment under reports/, or a new folder.
+    """
+    with ExitStack() as stack:
+        if out is not None:
+            yield out, stack.enter_context(_claim(out, manifest))
+            return
+        for path in sorted(RUNS.glob(f"*/{MANIFEST}"), reverse=True):
+            with suppress(InputError):
+                if not read_manifest(path.parent).finished:
+                    claimed = path.parent, stack.enter_context(_claim(path.parent, manifest))
+                    break
+        else:
+            folder = _new_folder(manifest.study.name)
+            claimed = folder, stack.enter_context(_claim(folder, manifest))
+        yield claimed
+
+
+def _new_folder(name: str) -> Path:
+    stem = f"{re.sub(r'[^A-Za-z0-9_-]+', '-', name)[:60]}-{datetime.now():%Y%m%d-%H%M%S}"
+    for copy in count(1):
+        folder = RUNS / (stem if copy == 1 else f"{stem}-{copy}")
+        with suppress(FileExistsError):
+            folder.mkdir(parents=True)
+            break
+    return folder
+
+
+@contextmanager
+def _claim(folder: Path, manifest: Manifest) -> Iterator[Manifest]:
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, not a folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    names = {path.name for path in folder.iterdir()} - {_LOCK, _PARTIAL}
+    if names and MANIFEST not in names:
+        raise InputError(f"{folder} holds files that are not a run; choose a new or empty folder.")
+    lock = FileLock(folder / _LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"{folder} is in use by another run.") from None
+    try:
+        if (folder / MANIFEST).exists():
+            found = read_manifest(folder)
+            _require_same(folder, found, manifest)
+            yield found
+        else:
+            write_json(folder / MANIFEST, manifest)
+            yield manifest
+    finally:
+        lock.release()
+
+
+def _require_same(folder: Path, found: Manifest, wanted: Manifest) -> None:
+    for key in found.study.__struct_fields__:
+        if getattr(found.study, key) != getattr(wanted.study, key):
+            raise InputError(
+                f"{folder} holds a run of another study (its {key} differs); choose another folder."
+            )
+    # Not the host's name, which a restarted container changes.
+    machine = {key: (found.machine.get(key), value) for key, value in wanted.machine.items() if key != "host"}
+    for label, (theirs, ours) in (found.environment.differences(wanted.environment) | machine).items():
+        if theirs != ours:
+            raise InputError(
+                f"{folder} holds a run from another environment ({label} was {theirs} and is now {ours}); "
+                "choose another folder."
+            )
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    partial = path.with_name(_PARTIAL)
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_whole(path, msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")
+
+
+def csv_lines(columns: Sequence[str], rows: Iterable[Mapping[str, object]], *, header: bool = False) -> bytes:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    if header:
+        writer.writeheader()
+    for row in rows:
+        writer.writerow(
+            {key: None if isinstance(v, float) and math.isnan(v) else v for key, v in row.items()}
+        )
+    return text.getvalue().encode()
+
+
+class Journal:
+    """A file that grows by whole lines. Opening it drops a last line that was cut short."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        path.touch()
+        with path.open("r+b") as file:
+            self.was_empty = not file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
+
+    def lines(self) -> Iterator[str]:
+        with self.path.open(encoding="utf-8", newline="\n") as file:
+            yield from file
+
+    def append(self, lines: bytes) -> None:
+        with self.path.open("ab") as file:
+            file.write(lines)

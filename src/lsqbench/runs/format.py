@@ -1,0 +1,120 @@
+"""What a run folder holds. A change that an older reader would misread needs a new FORMAT and a migration."""
+
+from dataclasses import fields
+from pathlib import Path
+
+import msgspec
+
+from lsqbench.errors import InputError
+from lsqbench.problems.cell import AXES, Cell
+from lsqbench.scoring.attempt import Status
+from lsqbench.scoring.environment import Environment
+from lsqbench.scoring.metrics import Score
+from lsqbench.scoring.unit import Facts
+from lsqbench.study.study import Study
+
+FORMAT = 1
+
+MANIFEST = "run.json"
+ACCURACY = "accuracy.csv"
+TIMING = "timing.csv"
+SAMPLES = "samples.jsonl"
+EXAMPLE = "example.json"
+REPORT = "report.html"
+
+ACCURACY_COLUMNS = (
+    "solver",
+    *AXES,
+    "seed",
+    *(f.name for f in fields(Score)),
+    "planted_error",
+    *(f.name for f in fields(Facts)),
+    "problem",
+)
+TIMING_COLUMNS = (
+    "solver",
+    *AXES,
+    "status",
+    "message",
+    "seconds",
+    "seconds_q1",
+    "seconds_q3",
+    "samples",
+    "peak_bytes",
+)
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    format: int
+    study: Study
+    environment: Environment
+    machine: dict[str, str]
+    started: str
+    # Set last, once every table is whole
+    finished: str | None = None
+
+
+class Round(msgspec.Struct, frozen=True):
+    """One line of SAMPLES: asv's raw samples from one round of one solver on one cell."""
+
+    solver: str
+    cell: Cell
+    round: int
+    status: Status
+    message: str
+    seconds: list[float]
+
+
+class ExampleFit(msgspec.Struct, frozen=True):
+    """All but the status are None where the solver gave no answer."""
+
+    status: Status
+    coef: list[float] | None = None
+    rank: int | None = None
+    digits: float | None = None
+    rss: float | None = None
+    cost: float | None = None
+
+
+class Example(msgspec.Struct, frozen=True):
+    """A noisy line whose x has been moved right by `offset`. Coefficients are intercept and slope."""
+
+    offset: float
+    noise: float
+    x: list[float]
+    y: list[float]
+    true: list[float]
+    exact: list[float]
+    cond: float
+    fits: dict[str, ExampleFit]
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def damaged(path: Path, cause: object) -> InputError:
+    return InputError(f"The run in {path.parent} is damaged: {path.name} {cause}.")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder} is not a run folder: it has no {MANIFEST}.")
+    content = path.read_bytes()
+    try:
+        found = msgspec.json.decode(content, type=_Versioned).format
+        if found > FORMAT:
+            raise InputError(
+                f"The run in {folder} has format {found}, newer than this lsqbench's {FORMAT}; upgrade lsqbench."
+            )
+        return msgspec.json.decode(content, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise damaged(path, f"cannot be read ({error})") from None
+
+
+def read_rounds(path: Path) -> list[Round]:
+    try:
+        return msgspec.json.Decoder(Round).decode_lines(path.read_bytes())
+    except (ValueError, OSError) as error:
+        raise damaged(path, f"cannot be read ({error})") from None

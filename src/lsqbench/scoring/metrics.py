@@ -1,0 +1,86 @@
+"""How far coefficients are from the exact solution."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from lsqbench.arrays import Array
+from lsqbench.scoring.attempt import Attempt, Status
+from lsqbench.scoring.reference import Reference, norm
+
+MAX_DIGITS = 16.0
+
+
+@dataclass(frozen=True)
+class Score:
+    """An attempt, measured. With no answer to measure, the numbers are NaN."""
+
+    status: Status
+    message: str = ""
+    rank: int | None = None
+    truncated: bool = False
+    silently_wrong: bool = False
+    error: float = math.nan
+    digits: float = math.nan
+    digits_worst: float = math.nan
+    backward_error: float = math.nan
+    rss: float = math.nan
+    cost: float = math.nan
+
+
+def score(reference: Reference, attempt: Attempt, zeros: Array | None = None) -> Score:
+    """`zeros` marks further coefficients to measure as if they were 0; see `coefficient_digits`."""
+    coef = attempt.coef
+    if coef is None:
+        return Score(attempt.status, attempt.message)
+    error = relative_error(coef, reference.exact.coef)
+    residual_norm, gradient = reference.exact.misfit(coef)
+    rss = residual_norm * residual_norm
+    return Score(
+        attempt.status,
+        attempt.message,
+        attempt.rank,
+        truncated=attempt.rank is not None and attempt.rank < reference.exact.rank,
+        silently_wrong=attempt.status == Status.OK and digits(error) < 1,
+        error=error,
+        digits=digits(error),
+        digits_worst=float(coefficient_digits(reference, coef, zeros).min()),
+        backward_error=_backward_error(reference, norm(coef), residual_norm, gradient),
+        rss=rss,
+        cost=rss / (2 * len(reference.y)),
+    )
+
+
+def relative_error(coef: Array, exact: Array) -> float:
+    if not exact.any():
+        return float(coef.any())
+    with np.errstate(over="ignore"):
+        return norm(coef - exact) / norm(exact)
+
+
+def digits(error: float) -> float:
+    return 0.0 if not error < 1 else min(-math.log10(error), MAX_DIGITS) if error else MAX_DIGITS
+
+
+def coefficient_digits(reference: Reference, coef: Array, zeros: Array | None = None) -> Array:
+    """Correct digits of each coefficient. One that is 0, or marked in `zeros`, is measured against ‖y‖ / ‖its column‖."""
+    exact = reference.exact.coef
+    as_zero = exact == 0 if zeros is None else (exact == 0) | zeros
+    with np.errstate(all="ignore"):
+        sizes = np.where(as_zero, reference.y_norm / reference.column_norms, np.abs(exact))
+        errors = np.where(coef == exact, 0, np.abs(coef - exact) / sizes)
+    return np.array([digits(error) for error in errors.tolist()])
+
+
+def _backward_error(reference: Reference, coef_norm: float, residual_norm: float, gradient: Array) -> float:
+    """‖(‖coef‖² XᵀX + ‖r‖² I)^(−1/2) Xᵀr‖ / ‖X‖, given the gradient Xᵀr / ‖r‖.
+
+    It is within a factor √2 of the least change to X that makes coef exact (Karlson and Waldén, BIT 37, 1997;
+    Gratton, Jiránek and Titley-Peloquin, SIAM J. Matrix Anal. Appl. 33, 2012).
+    """
+    if not gradient.any():
+        return 0.0
+    values, right = reference.svd
+    with np.errstate(all="ignore"):
+        return norm(right @ (gradient / reference.norm) / np.hypot(values * (coef_norm / residual_norm), 1))

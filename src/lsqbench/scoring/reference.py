@@ -1,0 +1,128 @@
+"""All that is known about one problem, worked out once for all its solvers."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+import scipy.linalg
+
+from lsqbench.arrays import Array, column_norms, nonzero
+from lsqbench.exact.rational import equilibrated_inverse
+from lsqbench.exact.solution import solve_exactly
+from lsqbench.solvers.householder import augmented_triangle
+from lsqbench.solvers.minimum_norm import solve_wide
+
+# Past this scaled cond, a float64 factor of X gives its smallest singular value to worse than 1%.
+FLOAT_COND = 2e13
+
+
+def norm(vector: Array) -> float:
+    """The 2-norm, safe from overflow."""
+    return float(scipy.linalg.blas.dnrm2(vector))
+
+
+class Reference:
+    def __init__(self, X: Array, y: Array) -> None:
+        self.X, self.y = X, y
+        self.exact = solve_exactly(X, y)
+        self.is_wide = X.shape[0] < X.shape[1]
+        self.is_deficient = self.exact.rank < min(X.shape)
+
+    @cached_property
+    def _augmented(self) -> Array:
+        return augmented_triangle(self.X, self.y)
+
+    @cached_property
+    def factor(self) -> Array:
+        """A small matrix with X's singular values, right singular vectors and column lengths."""
+        return self.X.astype(np.float64) if self.is_wide else self._augmented[:-1, :-1]
+
+    @cached_property
+    def column_norms(self) -> Array:
+        return column_norms(self.factor)
+
+    @cached_property
+    def y_norm(self) -> float:
+        return norm(self.y)
+
+    @cached_property
+    def svd(self) -> tuple[Array, Array]:
+        """The singular values and Vᵀ."""
+        return scipy.linalg.svd(self.factor, full_matrices=False)[1:]
+
+    @property
+    def norm(self) -> float:
+        return float(self.svd[0][0])
+
+    @cached_property
+    def conds(self) -> tuple[float, float]:
+        """The cond of X as stored, and with its columns scaled to unit length."""
+        if self.is_deficient:
+            return math.inf, math.inf
+        triangle = scipy.linalg.qr(self.factor.T, mode="raw")[1] if self.is_wide else self.factor
+        lengths = column_norms(triangle)
+        inverse, singular = scipy.linalg.lapack.dtrtri(triangle / lengths)
+        if (
+            singular
+            or not np.abs(inverse).max() < FLOAT_COND
+            or _two_norm(inverse) * _two_norm(triangle / lengths) > FLOAT_COND
+        ):
+            inverse = _square_root(equilibrated_inverse(self.exact.small_gram()))
+        if not np.isfinite(inverse).all():
+            return math.inf, math.inf
+        raw = self.norm / float(lengths.min()) * _two_norm(inverse * (lengths.min() / lengths)[:, None])
+        if self.is_wide:
+            return raw, float(np.linalg.cond(self.factor / nonzero(self.column_norms)))
+        return raw, _two_norm(triangle / lengths) * _two_norm(inverse)
+
+    @cached_property
+    def residual_norm(self) -> float:
+        return self.exact.misfit(self.exact.coef)[0]
+
+    @cached_property
+    def fitted_norm(self) -> float:
+        return self.exact.image_norm(self.exact.coef)
+
+    @property
+    def residual(self) -> float:
+        """‖y − Xb‖ / ‖Xb‖ at the exact b."""
+        return _ratio(self.residual_norm, self.fitted_norm)
+
+    @property
+    def rho(self) -> float:
+        """‖y − Xb‖ / (‖X‖‖b‖) at the exact b: the residual as perturbation theory sees it."""
+        return _ratio(self.residual_norm, self.norm * norm(self.exact.coef))
+
+    @cached_property
+    def qr_coef(self) -> Array | None:
+        """What Householder QR, which column scaling does not change, gets in X's own precision."""
+        cols = self.X.shape[1]
+        try:
+            if self.is_wide:
+                coef = solve_wide(self.X, self.y)[0]
+            else:
+                single = self.X.dtype == np.float32
+                augmented = augmented_triangle(self.X, self.y, np.float32) if single else self._augmented
+                coef = scipy.linalg.solve_triangular(
+                    augmented[:cols, :cols], augmented[:cols, cols], check_finite=False
+                )
+        except np.linalg.LinAlgError:
+            return None
+        return coef.astype(np.float64) if np.isfinite(coef).all() else None
+
+
+def _two_norm(matrix: Array) -> float:
+    return float(scipy.linalg.svdvals(matrix, check_finite=False)[0])
+
+
+def _square_root(matrix: Array) -> Array:
+    """F with F Fᵀ = matrix, each row to a precision relative to its own length."""
+    if not np.isfinite(matrix).all():
+        return matrix
+    lengths = np.sqrt(matrix.diagonal())[:, None]
+    values, vectors = np.linalg.eigh(matrix / lengths / lengths.T)
+    return lengths * vectors * np.sqrt(values.clip(0))
+
+
+def _ratio(top: float, bottom: float) -> float:
+    return top / bottom if bottom else math.inf if top else 0.0

@@ -1,0 +1,141 @@
+"""The two fast routes of `lstsq`. Each returns None where it cannot vouch for its answer."""
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from lsqbench.arrays import UNIT_ROUNDOFF, Array, row_blocks
+from lsqbench.solvers.householder import augmented_triangle
+
+U = UNIT_ROUNDOFF["float64"]
+# Limits on the estimated 1-norm condition number of a Gram matrix with a unit diagonal
+REFINABLE = 3e14
+NEARLY_ORTHOGONAL = 1e4
+# Squared column lengths in this range keep every product clear of overflow and underflow.
+SAFE_SQUARES = (1e-200, 1e200)
+MAX_STEPS = 6
+# The rounding error of a long sum grows with its length, and Xᵀr's is amplified by cond².
+SUM_LENGTH = 128
+
+
+class GramFactor:
+    """The Cholesky factor of a Gram matrix scaled to a unit diagonal. `cond` is inf where there is none."""
+
+    def __init__(self, gram: Array) -> None:
+        squares = gram.diagonal()
+        self.cond = np.inf
+        if SAFE_SQUARES[0] < squares.min() and squares.max() < SAFE_SQUARES[1]:
+            self.scales = np.sqrt(squares)
+            scaled = gram / self.scales / self.scales[:, None]
+            norm = np.abs(scaled).sum(axis=0).max()
+            self.lower, failed = lapack.dpotrf(scaled.T, lower=True, overwrite_a=True)
+            if not failed:
+                self.cond = 1 / max(lapack.dpocon(self.lower, norm, uplo="L")[0], 1e-300)
+
+    def refinable(self, cutoff: float) -> bool:
+        """Whether refinement converges, and the matrix behind this one is clear of the rank cutoff."""
+        return self.cond < min(REFINABLE, cutoff**2)
+
+    def solve_scaled(self, rhs: Array) -> Array:
+        """gram⁻¹ rhs, times the scales."""
+        return lapack.dpotrs(self.lower, rhs / self.scales, lower=True)[0]
+
+
+def sample(values: Array, count: int) -> Array:
+    """Rows spread over the whole array, by the golden ratio so that no period in the data lines up with them."""
+    rows = np.arange(count) * 0.6180339887498949 % 1 * len(values)
+    return values[rows.astype(np.intp)].astype(np.float64, copy=False)
+
+
+def _blocks(X: Array, y: Array, least_rows: int) -> list[tuple[Array, Array]]:
+    """Views that stay in the cache from one product to the next."""
+    height = min(max(2**16 // X.shape[1], least_rows), max(len(X) // 8, 2**13 // X.shape[1], 1))
+    height = -(-height // SUM_LENGTH) * SUM_LENGTH
+    return [(X[block], y[block]) for block in row_blocks(len(X), height)]
+
+
+def refined_normal_equations(X: Array, y: Array, cutoff: float) -> Array | None:
+    """Cholesky on the normal equations, then refinement on the true residual.
+
+    Each step gains a factor of about u · cond², so it serves up to a scaled cond near 1e7 (Björck, "Stability
+    analysis of the method of seminormal equations", Linear Algebra Appl. 88, 1987).
+    """
+    rows, cols = X.shape
+    gram, rhs, y_square = np.zeros((cols, cols)), np.zeros(cols), 0.0
+    for A, b in _blocks(X, y, 2048):
+        A, b = A.astype(np.float64, copy=False), b.astype(np.float64, copy=False)
+        gram += A.T @ A
+        rhs += b @ A
+        y_square += b @ b
+    factor = GramFactor(gram)
+    if not (factor.refinable(cutoff) and SAFE_SQUARES[0] < y_square < SAFE_SQUARES[1]):
+        return None
+
+    solution = factor.solve_scaled(rhs)
+    size = last_step = blas.dnrm2(solution)
+    contraction = U * factor.cond
+    # What QR reaches on a tall matrix, well below the bound u · cond.
+    attainable = UNIT_ROUNDOFF[np.result_type(X, y).name] + U * np.sqrt(factor.cond * cols / rows) / 30
+    residual_noise = 0.0
+    for _ in range(MAX_STEPS):
+        if contraction * last_step <= attainable * size + residual_noise:
+            return solution / factor.scales
+        gradient, residual_norm = _gradient(X, y, solution / factor.scales)
+        correction = factor.solve_scaled(gradient)
+        solution += correction
+        step = blas.dnrm2(correction)
+        contraction, last_step = min(step / last_step, 10 * U * factor.cond), step
+        residual_noise = U * factor.cond * residual_norm / np.sqrt(rows) / 1000
+    return None
+
+
+def _gradient(X: Array, y: Array, coef: Array) -> tuple[Array, float]:
+    """Xᵀr and ‖r‖ for r = y − X coef."""
+    cols = X.shape[1]
+    sums, square = [], 0.0
+    for A, b in _blocks(X, y, SUM_LENGTH):
+        A = A.astype(np.float64, copy=False)
+        residual = b - A @ coef
+        square += residual @ residual
+        whole = len(A) - len(A) % SUM_LENGTH
+        parts = residual[:whole].reshape(-1, 1, SUM_LENGTH) @ A[:whole].reshape(-1, SUM_LENGTH, cols)
+        sums.append(parts.sum(axis=0)[0] + residual[whole:] @ A[whole:])
+    return np.array(sums).T.copy().sum(axis=1), np.sqrt(square)
+
+
+def sampled_preconditioner(X: Array, y: Array) -> tuple[Array, Array] | None:
+    """The triangular factor of a sample of the rows, and a first guess from the same sample."""
+    cols = X.shape[1]
+    count = 3 * cols + 32
+    augmented = augmented_triangle(sample(X, count), sample(y, count))
+    triangle, projected = augmented[:-1, :-1], augmented[:-1, -1]
+    gram = triangle.T @ triangle
+    squares = gram.diagonal().copy()
+    # A ridge keeps the guess short. A long one would carry its own rounding errors into the answer.
+    gram.flat[:: cols + 1] += 1e-4 * squares
+    ridge = GramFactor(gram)
+    if np.isinf(ridge.cond) or not (triangle.diagonal() ** 2 > (4 * U) ** 2 * squares).all():
+        return None
+    return np.asfortranarray(triangle), ridge.solve_scaled(projected @ triangle) / ridge.scales
+
+
+def preconditioned_cholesky_qr(
+    X: Array, y: Array, preconditioner: Array, guess: Array
+) -> tuple[Array, Array] | None:
+    """R and Qᵀ(y − X guess) for X = QR, from the Gram matrix of X · preconditioner⁻¹, in one pass.
+
+    It is as stable as Householder QR while that product is well conditioned, which is checked (Fan, Guo and
+    Lin, "A novel randomized XR-based preconditioned CholeskyQR algorithm", 2021).
+    """
+    cols = X.shape[1]
+    gram, rhs = np.zeros((cols, cols), order="F"), np.zeros(cols)
+    for A, b in _blocks(X, y, 1024):
+        basis = np.array(A, np.float64, order="F")
+        residual = blas.dgemv(-1.0, basis, guess, 1.0, b)
+        basis = blas.dtrsm(1.0, preconditioner, basis, side=1, overwrite_b=True)
+        gram = blas.dsyrk(1.0, basis, 1.0, gram, trans=1, lower=True, overwrite_c=True)
+        rhs += blas.dgemv(1.0, basis, residual, trans=1)
+    factor = GramFactor(gram + np.tril(gram, -1).T)
+    if not (factor.cond < NEARLY_ORTHOGONAL and np.isfinite(rhs).all()):
+        return None
+    upper = factor.lower.T * factor.scales
+    return blas.dtrmm(1.0, upper, preconditioner), blas.dtrsv(upper, rhs, trans=1)
