@@ -1,0 +1,94 @@
+"""Names, numbers and lists as the report writes them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from lsqbench.text import number, plain
+
+LABEL_LENGTH = 28
+_FOLDERS = re.compile(r"""(?<![\w.<)])(?:[A-Za-z]:\\|/)(?:[^\s/\\'"]+[/\\])+""")
+
+
+def short_labels(names: Sequence[str]) -> dict[str, str]:
+    """A distinct label for each solver: its name without the folders that do not tell it apart."""
+    paths = {name: re.split(r"[/\\]", plain(name)) for name in names}
+
+    def shortest(name: str) -> str:
+        path = paths[name]
+        for depth in range(1, len(path)):
+            if not any(other[-depth:] == path[-depth:] for key, other in paths.items() if key != name):
+                return "/".join(path[-depth:])
+        return plain(name)
+
+    labels = {name: _clipped(shortest(name)) for name in names}
+    uses = Counter(labels.values())
+    return {
+        name: label if uses[label] == 1 else f"{label} #{place}"
+        for place, (name, label) in enumerate(labels.items(), 1)
+    }
+
+
+def _clipped(label: str) -> str:
+    return label if len(label) <= LABEL_LENGTH else f"{label[:8]}…{label[9 - LABEL_LENGTH :]}"
+
+
+def without_folders(message: str) -> str:
+    """A page gets shared, and a message may name a file on the machine that ran it."""
+    return _FOLDERS.sub("…/", plain(message))
+
+
+def listed(items: Iterable[str]) -> str:
+    *most, last = items
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def verb(subjects: Sequence[str], plural: str) -> str:
+    return f"{listed(subjects)} {plural}{'s' if len(subjects) == 1 else ''}"
+
+
+def value_text(value: Any) -> str:
+    return value if isinstance(value, str) else number(value)
+
+
+def axis_text(axis: str, value: Any) -> str:
+    return value if axis in ("shape", "dtype") else f"{axis} {value_text(value)}"
+
+
+def span(low: str, high: str) -> str:
+    return low if low == high else f"{low} to {high}"
+
+
+def rough(value: float) -> str:
+    return number(float(f"{value:.2g}"))
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:.1f}×" if ratio < 100 else f"{rough(ratio)}×"
+
+
+def percent(count: int, total: int) -> str:
+    """Only none is 0% and only all is 100%."""
+    if not total:
+        return "–"
+    share = 100 * count / total
+    return "<1%" if 0 < share < 1 else ">99%" if 99 < share < 100 else f"{share:.0f}%"
+
+
+def duration(seconds: float) -> str:
+    return _in_units(seconds, {"s": 1, "ms": 1e-3, "µs": 1e-6})
+
+
+def size(count: float) -> str:
+    return _in_units(count, {"GB": 1e9, "MB": 1e6, "kB": 1e3, "B": 1})
+
+
+def _in_units(value: float, units: dict[str, float]) -> str:
+    value = float(f"{value:.2g}")
+    name = next((name for name, unit in units.items() if value >= unit), list(units)[-1])
+    return f"{value / units[name]:g} {name}"
