@@ -116,7 +116,11 @@ def _values(columns: Columns, name: str, placeholder: str, code: str) -> pd.Seri
     column = columns.by_name[name]
     only_categorical = code.count(placeholder) == len(re.findall(rf"\bC\(\s*{placeholder}\s*[,)]", code))
     if column.values is None and (not column.fault or only_categorical):
-        return pd.Series(column.text(), dtype=object)
+        text = pd.Series(column.text(), dtype=object)
+        # formulaic takes such a category for a private key, and leaves its column out without a word.
+        if hidden := [level for level in text.dropna().unique() if level.startswith("__")]:
+            raise InputError(f"Rename the category {hidden[0]!r} of {name!r}: none may start with '__'.")
+        return text
     return pd.Series(columns.numbers(name))
 
 
