@@ -1,3 +1,5 @@
+from .checking.api import check as check
+from .checking.result import CheckResult as CheckResult
 from .errors import InputError as InputError
 from .errors import RankWarning as RankWarning
 from .exact.solution import exact_solution as exact_solution
