@@ -42,15 +42,16 @@ def show_report(folder: Path) -> None:
 
 def _print_scoreboard(board: "Scoreboard") -> None:
     from lsqbench.cli.terminal import print_table, print_text
-    from lsqbench.report.words import listed
+    from lsqbench.report.words import listed, percent
     from lsqbench.text import number
 
-    header = [*(f"residual {number(residual)}" for residual in board.residuals), "wrong", "time"]
+    header = [*(f"residual {number(residual)}" for residual in board.residuals), "wrong", "failed", "time"]
     width = max((len(text) for line in board.lines for texts in line.reach_texts for text in texts), default=0)
     rows = [
         [
             *(" ".join(text.ljust(width) for text in texts) for texts in line.reach_texts),
             line.silent_share,
+            percent(line.failed, line.attempts),
             f"{line.time}{'*' * (line.time.cells < board.timed_cells)}" if line.time else "–",
         ]
         for line in board.lines
@@ -64,7 +65,7 @@ def _print_scoreboard(board: "Scoreboard") -> None:
     reach = f"the cond up to which each solver keeps {listed(map(str, board.levels))} digits. " * bool(board.residuals)
     notes = [
         f"{'Under each residual, ' * bool(reach)}{reach}{board.scope}",
-        "Wrong is silently wrong: no correct digit and no warning, where QR has a digit.",
+        "Wrong is silently wrong: no correct digit and no warning, where QR has a digit. Failed is no answer at all.",
         board.time_note + " A * marks fewer cells." * any(row[-1].endswith("*") for row in rows),
     ]
     print_text(board.name)

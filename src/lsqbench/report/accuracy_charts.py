@@ -1,14 +1,20 @@
 """Charts of accuracy: against cond, against any other axis, and in the opening example."""
 
+import math
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from lsqbench.report.drawing import (
+    DASHED,
+    DOTTED,
     Chart,
     Legend,
+    Look,
     digits_axis,
+    draw_guide,
     draw_solvers,
     log_ticks,
     marks_in,
@@ -28,27 +34,26 @@ _DIGITS = ("digits", "digits_low", "digits_high")
 _BACKWARD = ("backward_error", "backward_error_low", "backward_error_high")
 _SPREAD = (
     "A point is the median over seeds and its bar runs from the worst seed to the best. "
-    "Solvers stand slightly apart sideways, so that equal ones stay visible."
+    "Markers stand slightly apart and lines differ in width, so that equal solvers stay visible."
 )
-_DASHED = {"color": "#555555", "linestyle": "--", "linewidth": 1}
-_DOTTED = {"color": "#555555", "linestyle": ":", "linewidth": 1.3}
 
-CondPanel = tuple[Axes, pd.DataFrame, dict[float, float]]
+_MOST_LINES = 8
+
+CondPanel = tuple[Axes, pd.DataFrame, dict[float, float], Legend]
 
 
 def digits_against_cond(part: Results) -> Iterator[Chart]:
     cells = _cond_cells(part)
     if cells.empty:
         return
-    theory = {"stable bound, u(cond + cond²ρ)": _DASHED, "normal equations, u·cond²": _DOTTED}
+    theory = {"stable bound, u(cond + cond²ρ)": DASHED, "normal equations, u·cond²": DOTTED}
     figure, drawn = _cond_panels(part, cells, "Correct digits", "correct digits", theory)
-    for axes, own, places in drawn:
+    for axes, own, places, looks in drawn:
         digits_axis(axes, cells)
         bounds = own.drop_duplicates("cond").sort_values("cond")
         for column, look in zip(("stable_digits", "normal_digits"), theory.values(), strict=True):
-            lone = {"marker": "_", "markersize": 40} if len(bounds) == 1 else {}
-            axes.plot(bounds["cond"].map(places), bounds[column], **look, **lone)
-        draw_solvers(axes, own, "cond", places, styles(part.labels), _DIGITS)
+            draw_guide(axes, bounds["cond"].map(places).tolist(), bounds[column].tolist(), look)
+        draw_solvers(axes, own, "cond", places, looks, _DIGITS)
     yield Chart(
         "digits-cond",
         "Digits against cond",
@@ -69,18 +74,18 @@ def backward_error_against_cond(part: Results) -> Iterator[Chart]:
     top = max(np.log10(u) + 3, logs[logs < np.inf].max().fillna(floor).max()) + 0.3
     shelf = top + (top - floor) / 10
     cells = cells.assign(**{column: logs[column].clip(floor, shelf) for column in _BACKWARD})
-    levels = {"u": _DASHED, f"{SLACK} u, the limit for stable": _DOTTED}
+    levels = {"u": DASHED, f"{SLACK} u, the limit for stable": DOTTED}
     figure, drawn = _cond_panels(part, cells, "Backward error", "backward error", levels)
-    for axes, own, places in drawn:
+    for axes, own, places, looks in drawn:
         ticks, labels = log_ticks(floor, top)
         if cells["failed"].any():
-            ticks, labels = [*ticks, shelf], [*labels, "none"]
+            ticks, labels = [*ticks, shelf], [*labels, "no\nanswer"]
         axes.set_yticks(ticks, labels)
         axes.set_ylim(floor - 0.4, shelf + (top - floor) / 15)
         axes.grid(axis="y")
         for level, look in zip((u, SLACK * u), levels.values(), strict=True):
             axes.axhline(np.log10(level), **look)
-        draw_solvers(axes, own, "cond", places, styles(part.labels), _BACKWARD)
+        draw_solvers(axes, own, "cond", places, looks, _BACKWARD)
     yield Chart(
         "backward-cond",
         "Backward error against cond",
@@ -93,26 +98,31 @@ def backward_error_against_cond(part: Results) -> Iterator[Chart]:
 
 def _cond_cells(part: Results) -> pd.DataFrame:
     cells = part.hold(["cond", "residual"], part.cells.dropna(subset="cond"))
-    return cells[cells["residual"].isin(spread_out(part.values("residual", cells), 4))]
+    most = 4 if len(part.solvers) <= _MOST_LINES else 2
+    return cells[cells["residual"].isin(spread_out(part.values("residual", cells), most))]
 
 
 def _cond_panels(
     part: Results, cells: pd.DataFrame, title: str, label: str, lines: Legend
 ) -> tuple[Figure, list[CondPanel]]:
-    residuals, conds = part.values("residual", cells), part.values("cond", cells)
+    """A panel for each residual, and a row of them for each group of solvers where there are many."""
+    residuals, conds, looks = part.values("residual", cells), part.values("cond", cells), styles(part.labels)
+    count = 1 if len(looks) <= _MOST_LINES else math.ceil(len(looks) / 5)
+    groups = [[part.solvers[place] for place in places] for places in np.array_split(range(len(looks)), count)]
+    shown = list(product(groups, residuals))
     as_asked = np.allclose(cells["cond_actual"], cells["cond"], rtol=0.5)
     figure, all_axes = panels(
         f"{title} against cond: {part.setting(cells, but=['cond', 'residual'])}",
-        [f"residual {number(residual)}" for residual in residuals],
+        [f"residual {number(residual)}" + f": {', '.join(group)}" * (count > 1) for group, residual in shown],
         ("cond" if as_asked else "cond asked for (the matrix's real cond differs)", label),
-        styles(part.labels) | marks_in(cells) | lines,
+        looks | marks_in(cells) | lines,
         columns=3 if len(residuals) == 3 else 2,
-        height=2.7 if len(part.solvers) <= 8 else 3.3,
     )
     drawn = []
-    for axes, residual in zip(all_axes, residuals, strict=True):
-        places = x_axis(axes, [number(cond) for cond in conds], conds)
-        drawn.append((axes, cells[cells["residual"] == residual], dict(zip(conds, places, strict=True))))
+    for axes, (group, residual) in zip(all_axes, shown, strict=True):
+        places = dict(zip(conds, x_axis(axes, [number(cond) for cond in conds], conds), strict=True))
+        own = cells[(cells["residual"] == residual) & cells["solver"].isin(group)]
+        drawn.append((axes, own, places, {solver: looks[solver] for solver in group}))
     return figure, drawn
 
 
@@ -132,17 +142,13 @@ def digits_against_axis(results: Results, effect: Effect) -> Chart:
         height=2.3,
         below=0.3 if named and len(values) > 3 else 0,
     )
-    own_cond = shown[shown["own_cond"]].groupby(axis)["cond_actual"].median() if axis == "family" else {}
+    own_cond = shown[shown["own_cond"]].groupby(axis)["cond_actual"].median().to_dict() if axis == "family" else {}
     labels = [value_text(v) + (f"\n(own cond {rough(own_cond[v])})" if v in own_cond else "") for v in values]
     for axes, cells in zip(all_axes, settings, strict=True):
         places = dict(zip(values, x_axis(axes, labels, None if named else values), strict=True))
         digits_axis(axes, shown)
         draw_solvers(axes, cells, axis, places, styles(results.labels), _DIGITS, joined=not named)
-    which = (
-        "The other axes are held where this one changes a solver's digits most."
-        if same
-        else "The other axes are held first at their first values, then where this one changes a solver's digits most."
-    )
+    which = f"{'The' if same else 'In the second panel, the'} other axes are held where this one matters most."
     return Chart(
         f"digits-{axis.replace('_', '-')}",
         f"Digits against {axis}",
@@ -158,8 +164,8 @@ def example_lines(examples: Sequence[Example]) -> Chart:
         name: {"color": look["color"], "linewidth": 7 - 1.9 * place}
         for place, (name, look) in enumerate(styles(names).items())
     }
-    data = {"color": "#999999", "marker": ".", "linestyle": "none"}
-    true = {"color": "black", "linestyle": "--", "linewidth": 1}
+    data: Look = {"color": "#999999", "marker": ".", "linestyle": "none"}
+    true: Look = {"color": "black", "linestyle": "--", "linewidth": 1}
     figure, all_axes = panels(
         "A straight line, fitted by each solver",
         [f"x + {number(e.offset)}: cond {rough(e.cond)}" if e.offset else f"cond {rough(e.cond)}" for e in examples],

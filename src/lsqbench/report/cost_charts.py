@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 
 from lsqbench.report.drawing import (
+    DASHED,
     Chart,
+    Look,
     digits_axis,
+    draw_guide,
     draw_solvers,
     log_limits,
     log_ticks,
@@ -35,7 +38,7 @@ def time_against_size(part: Results) -> Iterator[Chart]:
         styles(part.labels),
         below=0.15,
     )
-    limits = log_limits(cells[list(_TIMES)].stack())
+    limits = log_limits(cells[list(_TIMES)])
     for axes, own in zip(all_axes, groups.values(), strict=True):
         axes.set_yticks(*log_ticks(*limits, duration))
         axes.set_ylim(limits)
@@ -53,17 +56,19 @@ def time_against_digits(part: Results) -> Iterator[Chart]:
     cells, groups = _by_cond(part, [], 6)
     if cells["seconds"].isna().all():
         return
-    looks = styles(part.labels)
-    front_look = {"color": "#999999", "linewidth": 1}
+    # Hollow, so that one solver does not hide another
+    hollow: Look = {"linestyle": "none", "markersize": 7, "markerfacecolor": "none", "markeredgewidth": 1.5}
+    looks = {solver: look | hollow for solver, look in styles(part.labels).items()}
+    front_look: Look = {"color": "#999999", "linewidth": 1}
     figure, all_axes = panels(
         f"Time against digits: {part.setting(cells, but=['cond'])}",
         list(groups),
         ("time of one solve", "correct digits"),
-        {solver: look | {"linestyle": "none"} for solver, look in looks.items()} | {"Pareto front": front_look},
+        looks | {"Pareto front": front_look},
         columns=2 if len(groups) == 4 else 3,
         height=2.0,
     )
-    limits = log_limits(cells[list(_TIMES)].stack())
+    limits = log_limits(cells[list(_TIMES)])
     for axes, own in zip(all_axes, groups.values(), strict=True):
         ticks, labels = log_ticks(*limits, duration)
         stride = 1 + (len(ticks) > 4)
@@ -79,7 +84,7 @@ def time_against_digits(part: Results) -> Iterator[Chart]:
         axes.hlines(timed["digits"], low, high, colors=colours, linewidth=0.9)
         axes.vlines(middle, timed["digits_low"], timed["digits_high"], colors=colours, linewidth=0.9)
         for solver, time, digits in zip(timed["solver"], middle, timed["digits"], strict=True):
-            axes.plot(time, digits, markersize=7, markerfacecolor="none", markeredgewidth=1.5, **looks[solver])
+            axes.plot(time, digits, **looks[solver])
     yield Chart(
         "time-digits",
         "Time against digits",
@@ -99,12 +104,11 @@ def memory(part: Results) -> Iterator[Chart]:
     cells, groups = _by_cond(part, ["shape"], 2)
     if cells["peak_bytes"].isna().all():
         return
-    own_size = {"color": "#555555", "linestyle": "--", "linewidth": 1}
     figure, all_axes = panels(
         f"Peak memory against size: {part.setting(cells, but=['shape', 'cond'])}",
         list(groups),
         ("rows × columns", "peak memory of one solve"),
-        styles(part.labels) | {"size of X": own_size},
+        styles(part.labels) | {"size of X": DASHED},
         below=0.15,
     )
     matrix = (cells["rows"] * cells["cols"]).groupby(cells["shape"]).first() * np.dtype(part.dtype).itemsize
@@ -114,8 +118,7 @@ def memory(part: Results) -> Iterator[Chart]:
         axes.set_ylim(limits)
         logs = own.assign(peak=np.log10(own["peak_bytes"].clip(lower=1)))
         places = _draw_by_shape(axes, part, logs, ("peak", "peak", "peak"))
-        x, y = list(places.values()), np.log10(matrix[list(places)]).tolist()
-        axes.plot(*((x, y) if len(x) > 1 else (axes.get_xlim(), y * 2)), **own_size)
+        draw_guide(axes, list(places.values()), np.log10(matrix[list(places)]).tolist(), DASHED)
     yield Chart(
         "memory",
         "Memory",

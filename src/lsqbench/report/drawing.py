@@ -22,7 +22,12 @@ COLOURS = (
 )
 MARKERS = ("o", "s", "^", "v", "D", "P", "<", ">", "*", "h", "X", "p", "d")
 
-Legend = dict[str, dict[str, Any]]
+# How a line is drawn, as matplotlib's keywords
+Look = dict[str, Any]
+Legend = dict[str, Look]
+
+DASHED: Look = {"color": "#555555", "linestyle": "--", "linewidth": 1}
+DOTTED: Look = {"color": "#555555", "linestyle": ":", "linewidth": 1.3}
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,8 @@ def panels(
     top = 0.2 + 0.2 * len(title.splitlines())
     above = 0.12 + 0.16 * max(len(text.splitlines()) for text in titles)
     step = above + height + 0.32 + below
-    legend_columns = min(6, int(WIDTH / (0.75 + 0.075 * max(map(len, legend), default=0))))
+    in_one_row = sum(0.7 + 0.07 * len(label) for label in legend) < WIDTH
+    legend_columns = max(len(legend), 1) if in_one_row else int(WIDTH / (0.7 + 0.07 * max(map(len, legend))))
     total = top + rows * step + 0.3 + 0.21 * math.ceil(len(legend) / legend_columns) + 0.1
     total += 0.2 * bool(footer)
 
@@ -135,8 +141,13 @@ def log_ticks(low: float, high: float, text: Callable[[float], str] = number) ->
     return [math.log10(value) for value in values], [text(value) for value in values]
 
 
-def log_limits(values: pd.Series) -> tuple[float, float]:
-    return math.log10(values.min()) - 0.25, math.log10(values.max()) + 0.25
+def log_limits(values: pd.Series | pd.DataFrame) -> tuple[float, float]:
+    return math.log10(np.nanmin(values)) - 0.25, math.log10(np.nanmax(values)) + 0.25
+
+
+def draw_guide(axes: Axes, x: list[float], y: list[float], look: Look) -> None:
+    """A line to compare with; through one point, it is level."""
+    axes.plot(*((x, y) if len(x) > 1 else (axes.get_xlim(), y * 2)), **look)
 
 
 def draw_solvers(
@@ -152,18 +163,22 @@ def draw_solvers(
 ) -> None:
     """A line for each solver through `columns[0]`, with a bar from `columns[1]` to `columns[2]`.
 
-    Solvers stand a little apart, so that those that coincide stay visible.
+    So that solvers that coincide stay visible, each line is thinner than the last and markers stand a little apart.
+    The lines are not moved: on a slope, that would look like a lead.
     """
-    room = _step(np.array(list(places.values()))) * min(0.075, 0.55 / len(looks)) * (1 if joined else 1.4)
+    closest = np.diff(list(places.values())).min(initial=np.ptp(axes.get_xlim()))
+    room = min(np.ptp(axes.get_xlim()) * (0.007 if joined else 0.03), 0.7 * closest / len(looks))
     cells = cells.assign(x=cells[axis].map(places).astype(float)).sort_values("x")
-    x = cells["x"] + room * (cells["solver"].map(list(looks).index).astype(float) - (len(looks) - 1) / 2)
-    x, solvers = x.to_numpy(), cells["solver"].to_numpy()
+    true_x, solvers = cells["x"].to_numpy(), cells["solver"].to_numpy()
+    x = true_x + room * (pd.Index(list(looks)).get_indexer(pd.Index(solvers)) - (len(looks) - 1) / 2)
     middle, low, high = (cells[column].to_numpy() for column in columns)
-    axes.vlines(x, low, high, colors=[looks[solver]["color"] for solver in solvers], linewidth=0.9)
-    size = 4.5 if len(looks) <= 8 else 3.5
-    for solver, look in looks.items():
+    axes.vlines(x, low, high, colors=[looks[solver]["color"] for solver in solvers], linewidth=0.9, zorder=3)
+    widths = np.linspace(0.9, min(0.9 + 0.5 * len(looks), 3.2), len(looks))[::-1]
+    for (solver, look), width in zip(looks.items(), widths, strict=True):
         own = solvers == solver
-        axes.plot(x[own], middle[own], linewidth=1.2 if joined else 0, markersize=size, **look)
+        if joined:
+            axes.plot(true_x[own], middle[own], color=look["color"], linewidth=width)
+        axes.plot(x[own], middle[own], **_POINT, **look)
     if marked:
         for label, column in ((TRUNCATED, "truncated"), (NO_ANSWER, "failed")):
             some = cells[column].to_numpy() > 0
@@ -171,7 +186,8 @@ def draw_solvers(
 
 
 TRUNCATED, NO_ANSWER = "a seed truncated", "a seed had no answer"
-_MARK = {"color": "#222222", "linestyle": "none", "markeredgewidth": 0.7, "markerfacecolor": "none"}
+_POINT: Look = {"linestyle": "none", "markersize": 6.3, "markeredgecolor": "white", "markeredgewidth": 0.4, "zorder": 4}
+_MARK = {"zorder": 5, "color": "#222222", "linestyle": "none", "markeredgewidth": 0.7, "markerfacecolor": "none"}
 MARKS: Legend = {
     TRUNCATED: {**_MARK, "marker": "o", "markersize": 9.5},
     NO_ANSWER: {**_MARK, "marker": "x", "markersize": 8},

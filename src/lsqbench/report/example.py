@@ -34,8 +34,8 @@ def compare(example: Example) -> Comparison:
             f"{number(example.noise)} and x from {min(example.x):.0f} to {max(example.x):.0f}."
         )
     text = (
-        f"{setting} The cond is {rough(example.cond)}, and the exact fit has intercept {example.exact[0]:.8g} and "
-        f"slope {example.exact[1]:.8g}. Pairs of solvers that agree to {AGREEING_DIGITS} digits: "
+        f"{setting} The cond is {rough(example.cond)}, and the exact fit has intercept {example.exact[0]:.6g} and "
+        f"slope {example.exact[1]:.6g}. Pairs of solvers that agree to {AGREEING_DIGITS} digits: "
         f"{agreeing} of {len(shared)}."
     )
     both_ways = shared | {(second, first): count for (first, second), count in shared.items()}

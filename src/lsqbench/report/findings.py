@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, permutations
 
+import numpy as np
 import pandas as pd
 
 from lsqbench.report.effects import Effect
 from lsqbench.report.results import Results, spread_out
 from lsqbench.report.scoreboard import LEVELS, relative_times
-from lsqbench.report.words import axis_text, counted, listed, rough, span, value_text, verb
+from lsqbench.report.words import axis_text, counted, listed, rough, size, span, value_text, verb
 from lsqbench.text import number
 
 NORMAL_EQUATIONS = ("numpy-solve", "scipy-solve-pos")
@@ -42,7 +43,7 @@ def _which_solver(part: Results) -> Iterator[Finding]:
         sentences.append(f"With residual {number(residual)}: {'; '.join(clauses)}.")
     opening = "The fastest solver measured that has" if len(timed) else "The solvers that have"
     setting = part.setting(cells, but=["cond", "residual"])
-    yield Finding(f"For {level} digits", f"{opening} {level} digits on every seed, at {setting}. {' '.join(sentences)}")
+    yield Finding(f"For {level} digits", f"{opening} {level} digits on every seed ({setting}). {' '.join(sentences)}")
 
 
 def _choice(part: Results, cell: pd.DataFrame, level: int) -> str:
@@ -81,14 +82,26 @@ def _speed(part: Results) -> Iterator[Finding]:
     if others:
         most = part.cells.loc[part.cells["timed"], "cell"].nunique()
         ratios = listed(
-            f"{solver} {relative[solver]}"
-            + f" (in {relative[solver].cells:,} of {most:,} cells)" * (relative[solver].cells < most)
+            f"{solver} {relative[solver]} ({relative[solver].spread}"
+            + (f", in {relative[solver].cells:,} of {most:,} cells)" if relative[solver].cells < most else ")")
             for solver in others
         )
         yield Finding(
             "Speed",
-            f"Time relative to {reference}, as a geometric mean over the cells where both answer, "
+            f"Time relative to {reference}, as the geometric mean (and range) over the cells where both answer, "
             f"rightly or not: {ratios}.",
+        )
+
+
+def _memory(part: Results) -> Iterator[Finding]:
+    cells = part.hold(["cond"], part.cells[part.cells["timed"]]).dropna(subset="peak_bytes")
+    if len(cells):
+        peaks = cells.groupby("solver")["peak_bytes"].max().sort_values(kind="stable")
+        matrix = cells["rows"].iloc[0] * cells["cols"].iloc[0] * np.dtype(part.dtype).itemsize
+        yield Finding(
+            "Memory",
+            f"At {part.setting(cells, but=['cond', 'residual'])}, where X takes {size(matrix)}, the most that each "
+            f"needs besides at any cond: {listed(f'{solver} {size(peak)}' for solver, peak in peaks.items())}.",
         )
 
 
@@ -103,16 +116,17 @@ def _normal_equations_against_lstsq(part: Results) -> Iterator[Finding]:
     ):
         lead = digits[winners].min(axis=1) - digits[losers].max(axis=1)
         if lead.max() >= 1:
-            cells = part.cells.drop_duplicates("cell").set_index("cell", drop=False)
-            widest = int(lead.idxmax())
+            cells = part.cells.drop_duplicates("cell").set_index("cell").loc[lead.index]
+            widest = int(lead.argmax())
             ours, theirs = (
-                listed(f"{solver} {digits[solver][widest]:.1f}" for solver in group) for group in (winners, losers)
+                listed(f"{solver} {digits[solver].iloc[widest]:.1f}" for solver in group) for group in (winners, losers)
             )
             yield Finding(
                 title,
-                f"By a digit or more in {(lead >= 1).sum():,} of {counted(len(lead), 'cell')}"
+                f"Every call of the one kind leads every call of the other by a digit or more "
+                f"in {(lead >= 1).sum():,} of {counted(len(lead), 'cell')}"
                 f"{_region(part, cells.loc[lead >= 1])}. The gap is widest at "
-                f"{part.where(cells.iloc[cells.index.get_loc(widest)])}, with median digits of {ours} against {theirs}.",
+                f"{part.where(cells.iloc[widest])}, with median digits of {ours} against {theirs}.",
             )
 
 
@@ -154,7 +168,7 @@ def _wider_arithmetic(part: Results) -> Iterator[Finding]:
 
 def _truncation(part: Results) -> Iterator[Finding]:
     attempts = part.attempts
-    cut = {solver: own for solver, own in attempts[attempts["truncated"]].groupby("solver")}
+    cut = {str(solver): own for solver, own in attempts[attempts["truncated"]].groupby("solver")}
     if not cut:
         return
     ranked = set(attempts.dropna(subset="rank")["solver"])
@@ -220,6 +234,7 @@ _RULES: tuple[Callable[[Results], Iterator[Finding]], ...] = (
     _truncation,
     _silently_wrong,
     _no_answer,
+    _memory,
 )
 
 

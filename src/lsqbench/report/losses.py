@@ -11,8 +11,8 @@ from lsqbench.report.words import counted, duration, rough, size
 
 RULE = (
     "A solver loses a cell when its median is behind the best solver's by 0.3 digit (twice the error), by a factor "
-    "of 2 in backward error (counted from u upward) or in memory, or by 1.25 in time. In time and memory, "
-    "only a rival with a correct digit counts."
+    "of 2 in backward error (counted from u upward) or in memory, or by 1.25 in time. The fastest or "
+    "leanest solver counts as the best there even if its answer is wrong."
 )
 
 
@@ -24,7 +24,6 @@ class Measure:
     badness: Callable[[pd.DataFrame], pd.Series]
     margin: float
     text: Callable[[float], str]
-    rival_digits: float = 0
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,8 @@ MEASURES = (
         2,
         rough,
     ),
-    Measure("time", "seconds", lambda cells: cells["seconds"], 1.25, duration, rival_digits=1),
-    Measure("memory", "peak_bytes", lambda cells: cells["peak_bytes"].clip(lower=1), 2, size, rival_digits=1),
+    Measure("time", "seconds", lambda cells: cells["seconds"], 1.25, duration),
+    Measure("memory", "peak_bytes", lambda cells: cells["peak_bytes"].clip(lower=1), 2, size),
 )
 
 
@@ -59,8 +58,7 @@ def losses(part: Results) -> dict[str, list[Loss]]:
     found: dict[str, list[Loss]] = {solver: [] for solver in part.solvers}
     for measure in MEASURES if len(part.solvers) > 1 else ():
         cells = part.cells.assign(badness=measure.badness(part.cells)).dropna(subset="badness")
-        rivals = cells[cells["digits"] >= measure.rival_digits]
-        best = rivals.sort_values("badness", kind="stable").drop_duplicates("cell")
+        best = cells.sort_values("badness", kind="stable").drop_duplicates("cell")
         pairs = cells.merge(best, on="cell", suffixes=("", "_best"))
         pairs["behind"] = pairs["badness"] / pairs["badness_best"]
         for solver, own in pairs.groupby("solver"):

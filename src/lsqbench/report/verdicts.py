@@ -48,13 +48,13 @@ def _verdict(attempts: pd.DataFrame) -> Verdict:
     left_out = {
         "with no answer": attempts["failed"].sum(),
         "truncated": attempts["truncated"].sum(),
-        "where it reports no rank and may have truncated": unclear.sum(),
+        "at a cond where truncation would go unseen, as it reports no rank": unclear.sum(),
     }
     if reasons := [f"{count:,} {reason}" for reason, count in left_out.items() if count]:
         evidence += f" Left out of {counted(len(attempts), 'attempt')}: {listed(reasons)}."
     if behaviour == Behaviour.BACKWARD_STABLE and unclear.any():
         worst = _against_theory(answers[unclear])["backward"].max()
-        evidence += f" In the last, its backward error reaches {rough(worst)} u." * bool(worst > SLACK)
+        evidence += f" In the last, its median backward error reaches {rough(worst)} u." * bool(worst > SLACK)
     return Verdict(behaviour, evidence)
 
 
@@ -63,7 +63,7 @@ def _against_theory(answers: pd.DataFrame) -> pd.DataFrame:
     stable = answers["stable_bound"]
     normal = np.maximum(answers["normal_bound"], stable)
     # Normal equations do not feel the units of the columns, so the scaled cond says whether they would be exposed.
-    cond = np.minimum(answers["cond_scaled"], answers["cond_actual"]).where(stable.notna())
+    cond = answers[["cond_scaled", "cond_actual"]].min(axis=1).where(stable.notna())
     ratios = pd.DataFrame(
         {
             "backward": answers["backward_error"] / answers["u"],
@@ -80,8 +80,8 @@ def _against_theory(answers: pd.DataFrame) -> pd.DataFrame:
 
 def _judge(cells: pd.DataFrame) -> tuple[Behaviour, str]:
     worst = cells.max()
-    backward = f"Its backward error reaches {rough(worst['backward'])} u"
-    forward = f"error reaches {rough(worst['forward'])} times the stable bound"
+    backward = f"Its median backward error reaches {rough(worst['backward'])} u"
+    forward = f"median error reaches {rough(worst['forward'])} times the stable bound"
     normal = f"{rough(worst['normal'])} times that of normal equations"
     hint = " A wide problem is scored against its solution of minimum norm." * bool(worst["wide"])
     if worst["forward"] > SLACK:
@@ -91,6 +91,11 @@ def _judge(cells: pd.DataFrame) -> tuple[Behaviour, str]:
             return Behaviour.UNKNOWN, (
                 f"It is not forward stable: its {forward}. No cell is easy enough to compare it with normal equations."
             )
+        comparable = cells.dropna(subset="normal")
+        if comparable["forward"].max() <= SLACK and comparable["gap"].max() >= CLEAR_GAP:
+            return Behaviour.UNKNOWN, (
+                f"It fits no class: it beats normal equations where their bound holds, but beyond that its {forward}."
+            )
         return Behaviour.NORMAL_EQUATIONS, f"Its {forward}, but only {normal}."
     if worst["backward"] > SLACK:
         if worst["gap"] >= CLEAR_GAP:
@@ -98,7 +103,7 @@ def _judge(cells: pd.DataFrame) -> tuple[Behaviour, str]:
         return Behaviour.UNKNOWN, (
             f"{backward}, so it is not backward stable. No cell tells a forward-stable solver from normal equations."
         )
-    passed = f"Its backward error is at most {rough(worst['backward'])} u"
+    passed = f"Its median backward error is at most {rough(worst['backward'])} u"
     if not worst["gap"] >= max(CLEAR_GAP, SLACK * worst["backward"]):
         return Behaviour.UNKNOWN, (
             f"{passed}, but normal equations might pass too: that takes a larger cond, "

@@ -1,0 +1,117 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lsqbench.report.cost_charts import pareto_front
+from lsqbench.report.effects import effects
+from lsqbench.report.findings import effect_finding, findings
+from lsqbench.report.losses import losses
+from lsqbench.report.results import read_results
+from lsqbench.report.scoreboard import reach, scoreboard
+
+
+def said(run, part=0):
+    return {finding.title: finding.text for finding in findings(read_results(run).parts()[part])}
+
+
+def lines(run):
+    return {line.solver: line for line in scoreboard(read_results(run).parts()[0]).lines}
+
+
+def test_the_first_finding_names_the_fastest_solver_that_is_accurate_enough(standard):
+    title, text = next(iter(said(standard).items()))
+    assert title == "For 8 digits"
+    assert "(float64, 4000 × 10)" in text
+    assert "With residual 0: numpy-solve at cond 1 to 1e3; lsqbench at cond 1e6" in text
+    assert text.endswith("to 1e14.")
+
+
+def test_numpy_truncates_before_scipy_only_if_the_data_say_so(standard):
+    assert said(standard)["Truncation"].startswith("numpy-lstsq truncates before scipy-lstsq.")
+    swap = {"numpy-lstsq": "scipy-lstsq", "scipy-lstsq": "numpy-lstsq"}
+    swapped = replace(standard, accuracy=standard.accuracy.replace({"solver": swap}))
+    assert said(swapped)["Truncation"].startswith("scipy-lstsq truncates before numpy-lstsq.")
+    assert "Truncation" not in said(replace(standard, accuracy=standard.accuracy.query("cond < 1e11")))
+
+
+def test_scaling_shows_where_normal_equations_beat_lstsq(measure, standard):
+    run = measure(shapes=[[500, 10]], cond=[10], residual=[0], column_scale=[1, 1e16, 1e20])
+    assert "in 2 of 3 cells, all with column_scale 1e16 to 1e20" in said(run)["Where normal equations beat lstsq"]
+    assert "Where normal equations beat lstsq" not in said(standard)
+    results = read_results(run)
+    (effect,) = effects(results)
+    assert set(effect.changes.index[effect.changes > 10]) == {"numpy-lstsq", "scipy-lstsq"}
+    assert "0.0 with column_scale 1e" in effect_finding(results, effect).text
+    assert "at column_scale 1." in scoreboard(results.parts()[0]).scope
+
+
+def test_float32_says_who_computes_in_float64(mixed):
+    assert "numpy-lstsq and lsqbench compute in float64" in said(mixed, part=2)
+    assert not any("float64" in title for title in said(mixed, part=0))
+
+
+def test_precisions_are_never_pooled_and_skipped_cells_count_nowhere(mixed):
+    parts = read_results(mixed).parts()
+    assert [part.name for part in parts] == ["float64, tall", "float64, wide", "float32, tall", "float32, wide"]
+    # Cells by seeds: tall has two residuals and the one-hot family; float32 cannot hold cond 1e10.
+    assert [scoreboard(part).lines[0].attempts for part in parts] == [10 * 3, 4 * 3, 8 * 3, 3 * 3]
+    assert scoreboard(parts[2]).levels == (6, 4, 2)
+
+
+def test_every_varied_axis_has_an_effect_and_no_cond_family_stands_beside_the_rest(mixed):
+    found = {effect.axis: effect for effect in effects(read_results(mixed))}
+    assert list(found) == ["dtype", "family", "shape", "residual"]
+    assert set(found["family"].mildest["family"]) == {"random", "one-hot"}
+
+
+@pytest.mark.parametrize("solver", ["lsqbench", "scipy-lstsq"])
+def test_lsqbench_loses_by_the_same_rule_as_any_solver(standard, solver):
+    accuracy = standard.accuracy.assign(digits=10.0, backward_error=1e-16)
+    spoilt = accuracy.query("solver == @solver and cond == 1e6 and residual == 0 and rows == 1000").index
+    accuracy.loc[spoilt, ["digits", "backward_error"]] = [9.5, 1e-15]
+    found = losses(read_results(replace(standard, accuracy=accuracy)).parts()[0])
+    digits, backward, time, _ = found[solver]
+    assert (digits.share, backward.share, time.share) == ("1 of 24 cells", "1 of 24 cells", "12 of 12 cells")
+    assert digits.worst.startswith("at worst 9.5 against 10.0 for ")
+    assert backward.worst.startswith("at worst 1e-15 against 1e-16 for ")
+    assert backward.worst.endswith("(1000 × 10, cond 1e6, residual 0)")
+    assert not any(loss.lost for loss in found["numpy-solve"])
+
+
+@pytest.mark.parametrize(("level", "cond"), [(12, 1.0), (8, 1.0), (7, 1e8), (15, None)])
+def test_reach_must_hold_at_every_smaller_cond(level, cond):
+    assert reach(pd.Series({1.0: 14, 1e4: 7.9, 1e8: 9, 1e12: 0}), level) == cond
+
+
+def test_one_attempt_with_no_answer_ends_the_reach(standard):
+    assert lines(standard)["scipy-lstsq"].reach[0][2] >= 1e10
+    accuracy = standard.accuracy.copy()
+    one = accuracy.query("solver == 'scipy-lstsq' and cond == 1e6 and residual == 0").index[0]
+    accuracy.loc[one, ["status", "digits"]] = ["timeout", np.nan]
+    line = lines(replace(standard, accuracy=accuracy))["scipy-lstsq"]
+    assert (line.reach[0][2], line.failed) == (1e3, 1)
+    assert line.reach[1][2] == 1e6
+
+
+def test_silently_wrong_is_counted_apart_where_qr_has_no_digit(standard):
+    wrong = standard.accuracy.query("solver == 'numpy-solve' and status == 'ok' and digits < 1")
+    line = lines(standard)["numpy-solve"]
+    assert line.silent == (wrong["qr_digits"] >= 1).sum() > 0
+    assert line.silent_like_qr == (wrong["qr_digits"] < 1).sum() > 0
+
+
+def test_a_solver_timed_only_on_small_problems_does_not_look_fast(standard):
+    timing = standard.timing
+    seconds = timing["seconds"].mask((timing["solver"] == "numpy-lstsq") & (timing["rows"] > 1000))
+    seconds = seconds.fillna((timing["rows"] / 1e6).where(timing["solver"] == "numpy-solve"))
+    found = lines(replace(standard, timing=timing.assign(seconds=seconds)))
+    assert found["numpy-lstsq"].time.mean == pytest.approx(8)
+    assert found["numpy-lstsq"].time.cells == 6
+    assert found["scipy-lstsq"].time.mean == pytest.approx(6)
+
+
+def test_the_pareto_front_has_no_beaten_solver_and_none_without_a_digit():
+    cells = pd.DataFrame({"seconds": [1, 2, 3, 4, 5], "digits": [0.5, 4, 3, 9, 9]})
+    assert pareto_front(cells)["seconds"].tolist() == [2, 4]

@@ -1,0 +1,34 @@
+import pytest
+
+from lsqbench.report.drawing import styles
+from lsqbench.report.words import duration, percent, short_labels, without_folders
+
+
+def test_labels_drop_only_the_folders_that_tell_nothing():
+    names = ["pinv", "/long/path/mine.py:solve", "/x/old/qr.py:f", "/x/new/qr.py:f"]
+    assert list(short_labels(names).values()) == ["pinv", "mine.py:solve", "old/qr.py:f", "new/qr.py:f"]
+
+
+def test_clipped_labels_stay_distinct():
+    labels = short_labels([f"{'a' * 20}{middle}{'b' * 30}:f" for middle in "xy"])
+    assert len(set(labels.values())) == 2
+    assert max(map(len, labels.values())) < 35
+
+
+def test_solvers_look_different_and_the_default_ones_always_the_same():
+    many = styles({name: name for name in [*map(str, range(30)), "lsqbench"]})
+    assert len({tuple(look.values()) for look in many.values()}) == 31
+    assert many["lsqbench"] == styles({"lsqbench": "lsqbench"})["lsqbench"]
+
+
+@pytest.mark.parametrize(("count", "text"), [(0, "0%"), (1, "<1%"), (500, "50%"), (999, ">99%"), (1000, "100%")])
+def test_a_share_is_never_rounded_to_none_or_all(count, text):
+    assert percent(count, 1000) == text
+
+
+def test_durations():
+    assert [duration(seconds) for seconds in (7.3e-5, 9.99e-4, 12.3)] == ["73 µs", "1 ms", "12 s"]
+
+
+def test_messages_lose_their_folders_only():
+    assert without_folders("no '/home/me/x.npy' or C:\\me\\y, 1/2/3") == "no '…/x.npy' or …/y, 1/2/3"
