@@ -212,6 +212,8 @@ def _large_residual(case: Case, missed: Attempts, line: Callable[[lines.Call], s
         for name, attempt in missed.items()
         if rho * (1 if name in NORMAL_EQUATIONS else reference.conds[1]) >= NOTABLE
     }
+    if case.bench.is_large:  # one run must do, and a solver that truncates is the least likely to gain
+        exposed = dict(sorted(exposed.items(), key=lambda item: case.is_truncated(item[1]))[:1])
     if outcome := _rescue(case, exposed, lambda name: case.bench.run_line_without_residual(line(CALLS[name]), exact)):
         scaled = " and the columns scaled both times" if line is lines.scaled else ""
         evidence = (

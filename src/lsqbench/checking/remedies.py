@@ -60,7 +60,8 @@ def try_remedies(case: Case, patients: Attempts, causes: set[Cause]) -> list[Rem
 
 def try_other_solvers(case: Case, name: str, attempt: Attempt, good: list[str], bad: list[str]) -> list[Remedy]:
     """Another solver in place of `name`: one known to be `good`, or else one not known to be `bad`."""
-    others = [other for other in dict.fromkeys([*good, *OTHER_SOLVERS]) if other in CALLS and other not in bad]
+    untried = OTHER_SOLVERS[:1] if case.bench.is_large else OTHER_SOLVERS
+    others = [other for other in dict.fromkeys([*good, *untried]) if other in CALLS and other not in bad]
     tried = (_measure(case, Change.SOLVER, name, attempt, lines.unchanged(CALLS[other]), other) for other in others)
     return _best(tried, most=len(others))
 

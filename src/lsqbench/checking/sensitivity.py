@@ -14,8 +14,8 @@ from lsqbench.scoring.metrics import MAX_DIGITS, digits
 from lsqbench.scoring.reference import Reference, norm
 
 TRIALS = 3
-# While roundoff · scaled cond is below this, X's triangular factor gives the move to about this relative error.
-FACTOR_SERVES = 1e-3
+# While roundoff · scaled cond is below this, X's triangular factor gives the move to a tenth of a digit.
+FACTOR_SERVES = 2e-2
 SAFE_LENGTHS = (1e-100, 1e100)
 
 
@@ -79,9 +79,9 @@ def _move_by_solving(reference: Reference, seed: int) -> Array:
     X, y = np.empty_like(reference.X), np.empty_like(reference.y)
     for block, moved_X, moved_y in _moved_blocks(reference, seed):
         X[block], y[block] = moved_X, moved_y
+    for moved, given in ((X, reference.X), (y, reference.y)):
+        np.copyto(moved, given, where=np.isinf(moved))  # the largest float has no neighbour above it
     try:
-        # The largest float has no neighbour above it.
-        X, y = np.where(np.isinf(X), reference.X, X), np.where(np.isinf(y), reference.y, y)
         return solve_exactly(X, y).coef - reference.exact.coef
     except InputError:  # the moved solution is past float64's range
         return np.full(X.shape[1], np.inf)

@@ -13,7 +13,7 @@ from lsqbench.checking.tables import Table, certified_table, coefficient_table, 
 from lsqbench.text import plain
 
 WIDTH = 80
-MOST_COEFFICIENTS = 14
+MOST_COEFFICIENTS = 20  # past this, only half as many are shown
 
 
 def summary_lines(result: CheckResult) -> Iterator[str]:
@@ -64,10 +64,11 @@ def _coefficients(result: CheckResult) -> Iterator[str]:
     cols = len(result.names)
     answers = [outcome.coefficient_digits for outcome in result.outcomes if outcome.coefficient_digits is not None]
     least = np.min(answers, axis=0) if answers else np.zeros(cols)
-    shown = sorted(np.argsort(least, kind="stable")[:MOST_COEFFICIENTS].tolist())
+    count = cols if cols <= MOST_COEFFICIENTS else MOST_COEFFICIENTS // 2
+    shown = sorted(np.argsort(least, kind="stable")[:count].tolist())
     yield from _table(coefficient_table(result, shown, ".9g"))
     if len(shown) < cols:
-        yield f"These are the {len(shown)} least accurate of {cols}; --json and --out have them all."
+        yield f"These are the {count} least accurate of {cols}; the JSON and the HTML have them all."
     if result.zeros[shown].any():
         yield from _wrapped(wording.zeros(result) or "", rest="  ")
     if certified := certified_table(result):

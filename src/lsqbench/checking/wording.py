@@ -73,12 +73,15 @@ def _predictions(result: CheckResult) -> list[str]:
     missed = [o for o in result.outcomes if o.coef is not None and not o.reaches(result.target_digits)]
     both = [o.solver for o in missed if o.prediction_digits < result.target_digits]
     only = [o.solver for o in missed if o.solver not in both]
-    sentences = []
-    if both:
-        sentences.append(f"With {series(both)}, both coefficients and predictions fall short.")
-    if only:
-        sentences.append(f"With {series(only)}, coefficients fall short but predictions do not.")
-    return sentences
+    groups = (
+        (both, "both coefficients and predictions fall short"),
+        (only, "coefficients fall short but predictions do not"),
+    )
+    return [
+        f"With {'every solver' if len(names) == len(result.outcomes) > 1 else series(names)}, {effect}."
+        for names, effect in groups
+        if names
+    ]
 
 
 def problem(result: CheckResult) -> str:
@@ -135,15 +138,15 @@ def zeros(result: CheckResult) -> str | None:
 def legend(result: CheckResult) -> str:
     calls = sorted({outcome.timed_calls for outcome in result.outcomes if outcome.timed_calls})
     text = (
-        "Correct digits: overall, of the worst coefficient, of the predictions, and of the worst "
-        f"over {counted(result.shuffles, 'shuffle')} of the rows."
+        "Correct digits: overall, in the worst coefficient, in predictions, and in the worst "
+        f"after {counted(result.shuffles, 'row shuffle')}."
     )
     if not calls:
         return text
     if calls == [1]:
-        return f"{text} Time is one call on one thread."
+        return f"{text} Time: one call, one thread."
     span = f"{calls[0]} to {calls[-1]}" if len(calls) > 1 else calls[0]
-    return f"{text} Time is the best of {span} calls on one thread."
+    return f"{text} Time: best of {span} calls, one thread."
 
 
 def messages(result: CheckResult) -> list[str]:

@@ -1,0 +1,132 @@
+import json
+import os
+import threading
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lsqbench
+from lsqbench.checking import bench
+from lsqbench.solvers.table import DEFAULT_SOLVERS
+
+X = np.array([[1.0, 0], [1, 1], [1, 2], [1, 3]])
+Y = np.array([1.0, 3, 5, 8])
+EXACT = np.array([0.8, 2.3])
+
+
+def test_scores_have_a_row_for_each_solver(checked):
+    result = checked("income_and_rate")
+    assert tuple(result.scores.solver) == DEFAULT_SOLVERS
+    assert list(result.exact.index) == ["intercept", "income", "rate"]
+    assert (result.scores.digits_worst > 8).all()
+    assert result.recommended == result.scores.set_index("solver").seconds.idxmin()
+    assert (result.scores.timed_calls >= 2).all()
+
+
+def test_known_errors_get_their_digits():
+    solvers = [lambda X, y: [0.8 * (1 + 1e-5), 2.3], lambda X, y: [0.8, 2.3]]
+    result = lsqbench.check(X.tolist(), Y[:, None].tolist(), solvers)
+    assert list(result.exact) == list(EXACT)
+    assert list(result.scores.solver) == ["<lambda>", "<lambda> #2"]
+    first = result.scores.iloc[0]
+    assert first.digits_worst == pytest.approx(5)
+    assert first.digits == pytest.approx(-np.log10(8e-6 / np.linalg.norm(EXACT)))
+    assert first.prediction_digits == pytest.approx(-np.log10(2 * 8e-6 / np.linalg.norm(Y)))
+    assert result.recommended == "<lambda> #2"
+
+
+def test_shuffles_show_a_solver_that_depends_on_row_order():
+    result = lsqbench.check(X, Y, lambda X, y: [0.8, 2.3] if list(y) == sorted(y) else [0.8, 2.3023])
+    assert result.scores.shuffled_min[0] == pytest.approx(3)
+    assert "depends on the row order" in result.to_dict()["verdict"]
+
+
+def test_misbehaving_solvers_spoil_nothing(capfd):
+    def prints(X, y):
+        os.write(1, b"noise")
+        return np.linalg.lstsq(X, y, rcond=None)[0]
+
+    def overwrites(X, y):
+        X[:], y[:] = 0, 0
+        return "rubbish"
+
+    matrix, target = X.copy(), Y.copy()
+    solvers = [overwrites, lambda X, y: time.sleep(99), lambda X, y: os._exit(1), prints, "numpy-lstsq"]
+    scores = lsqbench.check(matrix, target, solvers, timeout=2).scores
+    assert list(scores.status) == ["failed", "timeout", "crashed", "ok", "ok"]
+    assert list(scores.seconds.isna()) == [True, True, True, False, False]
+    assert (scores.digits_worst[3:] > 13).all()
+    assert np.array_equal(matrix, X) and np.array_equal(target, Y)
+    assert capfd.readouterr().out == ""
+
+
+def module_level_solver(X, y):
+    return EXACT
+
+
+def test_a_function_from_a_module_that_the_sandbox_cannot_import():
+    assert lsqbench.check(X, Y, [module_level_solver]).recommended == "module_level_solver"
+
+
+def test_a_large_problem_is_shuffled_and_timed_once(monkeypatch, problem):
+    monkeypatch.setattr(bench, "LARGE_WORK", 0)
+    monkeypatch.setattr(bench, "TIMING_SECONDS", 0)
+    result = lsqbench.check(*problem("large_residual"))
+    assert result.causes == ["collinear", "large-residual"]
+    assert "after 1 row shuffle. Time: one call" in " ".join(repr(result).split())
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("matrix", "target", "exact", "causes"),
+    [
+        (0 * X, Y, [0, 0], ["rank-deficient"]),
+        (X, 0 * Y, [0, 0], []),
+        ([[2]], [3], [1.5], []),
+        ([[1], [1]], [1, -1], [0], ["ill-posed"]),
+        (X * [2.0**600, 2.0**-300], Y, EXACT / [2.0**600, 2.0**-300], ["column-scaling"]),
+    ],
+)
+def test_degenerate_problems(matrix, target, exact, causes):
+    result = lsqbench.check(matrix, target)
+    assert (list(result.exact), result.causes) == (list(exact), causes)
+    json.dumps(result.to_dict(), allow_nan=False)
+    assert "nan" not in repr(result).split()
+
+
+def test_hostile_and_repeated_names_stay_plain_text():
+    names = ["<script>alert(1)</script>", "\x1b[31m[bold]=1+1", "same", "same"]
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 4)), columns=names)
+    frame.iloc[:, 1] = frame.iloc[:, 0]
+    result = lsqbench.check(frame, pd.Series(range(9)))
+    assert result.names == (*names[:3], "same #2")
+    html = result._repr_html_()
+    assert "<table" in html and "&lt;script&gt;alert(1)" in html and "<script" not in html
+    assert "\x1b" not in html + repr(result)
+    assert r"\x1b[31m[bold]=1+1" in repr(result)
+
+
+LOCK = threading.Lock()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"y": Y[:3]}, "4 values"),
+        ({"y": [1, np.nan, 2, 3]}, "y holds nan at row 1"),
+        ({"X": np.ones((4, 1001))}, "past the limit"),
+        ({"solvers": []}, "no solver to check"),
+        ({"solvers": ["numpy-lstqs"]}, "did you mean 'numpy-lstsq'"),
+        ({"solvers": [lambda X, y: LOCK]}, "cannot be sent"),
+        ({"digits": 17}, "at most 16"),
+        ({"digits": np.nan}, "digits must be"),
+        ({"timeout": 0}, "timeout must be"),
+        ({"dtype": "int8"}, "float64 or float32"),
+        ({"X": X * [1, 1e39], "dtype": "float32"}, "'x1' are past 3.4e38"),
+    ],
+)
+def test_bad_input(arguments, message):
+    with pytest.raises(lsqbench.InputError, match=message):
+        lsqbench.check(**{"X": X, "y": Y} | arguments)
