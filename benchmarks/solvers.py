@@ -83,15 +83,11 @@ class Accuracy:
 
     def track_digits_lost(self, solver: str, *labels: str) -> float:
         """16 − correct digits, averaged over the seeds. No answer loses all 16: asv would let a NaN pass."""
-        return max(
-            LEAST_DIGITS_LOST, fmean(MAX_DIGITS - self._digits(solver, seed) for seed in range(_study.seeds))
-        )
+        return max(LEAST_DIGITS_LOST, fmean(MAX_DIGITS - self._digits(solver, seed) for seed in range(_study.seeds)))
 
     track_digits_lost.pretty_name = "Digits lost, of 16"  # type: ignore[attr-defined]
 
     def _digits(self, solver: str, seed: int) -> float:
         function, problem = _solvers[solver], generate(self.cell, seed)
-        coef = (
-            None if isinstance(function, InputError) else attempt(function, problem.X, problem.y, seed).coef
-        )
+        coef = None if isinstance(function, InputError) else attempt(function, problem.X, problem.y, seed).coef
         return 0.0 if coef is None else digits(relative_error(coef, exact_solution(problem.X, problem.y)))

@@ -38,9 +38,7 @@ def as_vector(values: ArrayLike, name: str, length: int) -> Array:
     """A flat vector, from input that is flat or one column."""
     vector = as_floats(values, name)
     if vector.shape not in ((length,), (length, 1)):
-        raise InputError(
-            f"{name} must be flat or one column of {length} values, but its shape is {vector.shape}."
-        )
+        raise InputError(f"{name} must be flat or one column of {length} values, but its shape is {vector.shape}.")
     return vector.reshape(length)
 
 

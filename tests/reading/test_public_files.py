@@ -25,9 +25,7 @@ def test_tables(shared_data, name, target, shape, first_row, first_y):
 
 def test_the_wine_files_agree(shared_data):
     points = read_dataset(shared_data / "tables/winequality-red.csv", target="quality")
-    commas = read_dataset(
-        shared_data / "tables/winequality-red-decimal-comma.csv", target="quality", drop=["Id"]
-    )
+    commas = read_dataset(shared_data / "tables/winequality-red-decimal-comma.csv", target="quality", drop=["Id"])
     assert points.X.shape == (1599, 12)
     assert np.array_equal(points.X, commas.X) and np.array_equal(points.y, commas.y)
 
@@ -40,10 +38,7 @@ def test_co2_names_the_mismatch(shared_data):
 def test_cases_are_read_as_python_reads_them(shared_data):
     for path in (shared_data / "cases").glob("*.csv"):
         rows = np.array(
-            [
-                [float(cell or "nan") for cell in row]
-                for row in list(csv.reader(path.read_text().splitlines()))[1:]
-            ]
+            [[float(cell or "nan") for cell in row] for row in list(csv.reader(path.read_text().splitlines()))[1:]]
         )
         data = read_dataset(path, target="y")
         assert np.array_equal(np.column_stack([data.X[:, 1:], data.y]), rows[~np.isnan(rows).any(axis=1)])

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from lsqbench.cli import check, compare, report, run, solvers
+from lsqbench.cli import check, compare, report, run, solvers, versus
 from lsqbench.errors import InputError
 from lsqbench.text import plain
 
-COMMANDS = (run, report, check, compare, solvers)
+COMMANDS = (run, report, check, compare, versus, solvers)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -29,15 +29,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = parser.parse_args(argv)
         return arguments.command(arguments)
     except InputError as error:
-        return _stop(error, 2)
+        return _stop(error, str(error), 2)
     except OSError as error:
         return _stop(
-            f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 2
+            error, f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 2
         )
-    except KeyboardInterrupt:
-        return _stop("Interrupted.", 130)
+    except KeyboardInterrupt as error:
+        return _stop(error, "Interrupted.", 130)
 
 
-def _stop(message: object, code: int) -> int:
-    print(f"lsqbench: {plain(message)}", file=sys.stderr)
+def _stop(error: BaseException, message: str, code: int) -> int:
+    print("lsqbench:", plain(message), *getattr(error, "__notes__", ()), file=sys.stderr)
     return code

@@ -1,7 +1,37 @@
 """lsqbench compare"""
 
+from pathlib import Path
+
 from lsqbench.cli.options import Commands
 
 
 def register(commands: Commands) -> None:
-    commands.add_parser("compare")
+    summary = "say what changed between two runs; exit 1 on a regression"
+    parser = commands.add_parser("compare", help=summary, description=summary)
+    parser.add_argument("base", type=Path, metavar="BASE_DIR")
+    parser.add_argument("new", type=Path, metavar="NEW_DIR")
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="for the page and the Markdown summary (default: new, in reports/)"
+    )
+    parser.set_defaults(command=lambda arguments: show_comparison(arguments.base, arguments.new, arguments.out))
+
+
+def show_comparison(base: Path, new: Path, out: Path | None) -> int:
+    from lsqbench.cli.terminal import print_table, print_text
+    from lsqbench.comparing.comparison import compare
+    from lsqbench.comparing.summary import MARKDOWN, PAGE, SHORT, headline, sections, write_comparison
+    from lsqbench.runs.folder import new_folder
+    from lsqbench.runs.load import load_run
+
+    comparison = compare(load_run(base), load_run(new))
+    folder = out or new_folder("compare")
+    write_comparison(comparison, folder)
+    for section in sections(comparison, SHORT):
+        print_text(f"{section.title}. {section.note}".strip())
+        if section.rows:
+            print_table(section.header, section.rows)
+        print_text()
+    print_text(headline(comparison))
+    print_text(f"Page: {folder / PAGE}")
+    print_text(f"Markdown: {folder / MARKDOWN}")
+    return int(comparison.regressed)

@@ -30,6 +30,4 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
         help="a study file, or a shipped study: float32, scaling, wide, families",
     )
     add_solver_option(parser)
-    parser.add_argument(
-        "--jobs", type=positive, default=1, metavar="N", help="processes for the accuracy sweep"
-    )
+    parser.add_argument("--jobs", type=positive, default=1, metavar="N", help="processes for the accuracy sweep")

@@ -16,12 +16,8 @@ def solvers(arguments: argparse.Namespace) -> int:
 
     def use(name: str) -> str:
         obstacle = SOLVERS[name].obstacle
-        return (
-            f"unavailable: {obstacle}" if obstacle else "default" if name in DEFAULT_SOLVERS else "on request"
-        )
+        return f"unavailable: {obstacle}" if obstacle else "default" if name in DEFAULT_SOLVERS else "on request"
 
-    print_table(
-        ["Solver", "Use", "What it calls"], [(name, use(name), s.summary) for name, s in SOLVERS.items()]
-    )
+    print_table(["Solver", "Use", "What it calls"], [(name, use(name), s.summary) for name, s in SOLVERS.items()])
     print_text("Add one with --solver NAME, or your own with --solver file.py:function or module:function.")
     return 0

@@ -15,9 +15,7 @@ from lsqbench.text import plain
 def console(*, stderr: bool = False) -> Console:
     # A pipe or a log has no width to wrap to.
     stream = sys.stderr if stderr else sys.stdout
-    return Console(
-        stderr=stderr, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 1000
-    )
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 1000)
 
 
 def print_text(text: str = "") -> None:

@@ -33,7 +33,7 @@ def minimum_norm_solve(matrix: Array, rhs: Array, exponents: Array) -> tuple[Arr
         # The least solution is the one orthogonal to these vectors, so it also solves this regular system.
         constraint = to_flint(null)
         system += constraint * constraint.transpose()
-    numerators, denominator = flint.fmpq_mat(system.solve(to_flint(rhs))).numer_denom()
+    numerators, denominator = system.solve(to_flint(rhs)).numer_denom()  # type: ignore[attr-defined]
     return from_flint(numerators)[:, 0], int(denominator), len(matrix) - nullity
 
 

@@ -88,9 +88,7 @@ class _SlicedFit(ExactFit):
         self._gram, self.exponents = sliced_gram(X, y, maxima)
         rhs = self._gram[:-1, -1].integers()
         cols = X.shape[1]
-        proved = (
-            verified_solve(self._gram[:-1, :-1], rhs, self._powers()) if cols > RATIONAL_COLUMNS else None
-        )
+        proved = verified_solve(self._gram[:-1, :-1], rhs, self._powers()) if cols > RATIONAL_COLUMNS else None
         if proved is None:
             self._set_rational(*minimum_norm_solve(self.small_gram(), rhs, self.exponents[:-1]))
         else:

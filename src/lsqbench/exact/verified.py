@@ -46,9 +46,7 @@ def verified_solve(matrix: Limbs, rhs: Array, powers: list[int]) -> Array | None
     return _refine(matrix, rhs, preconditioners, math.ceil(gain), powers)
 
 
-def _refine(
-    matrix: Limbs, residual: Array, preconditioners: list[Limbs], gain: int, powers: list[int]
-) -> Array | None:
+def _refine(matrix: Limbs, residual: Array, preconditioners: list[Limbs], gain: int, powers: list[int]) -> Array | None:
     floats, power = matrix.approximation
     factor = _cholesky(floats, 0)
     # The iterate is solution / 2^point, and its residual is residual / 2^point.

@@ -16,6 +16,7 @@ class Family:
 
     build: Callable[[int, int, float, np.random.Generator], Array]
     takes_cond: bool
+    deficiency: int = 0
 
 
 def _polynomial(rows: int, cols: int, cond: float, rng: np.random.Generator) -> Array:
@@ -70,7 +71,7 @@ def _kahan(rows: int, cols: int, cond: float, rng: np.random.Generator) -> Array
 FAMILIES = {
     "polynomial": Family(_polynomial, takes_cond=False),
     "timestamps": Family(_timestamps, takes_cond=False),
-    "one-hot": Family(_one_hot, takes_cond=False),
+    "one-hot": Family(_one_hot, takes_cond=False, deficiency=1),
     "correlated": Family(_correlated, takes_cond=True),
     "lauchli": Family(_lauchli, takes_cond=True),
     "kahan": Family(_kahan, takes_cond=True),

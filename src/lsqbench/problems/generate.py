@@ -84,9 +84,7 @@ def generate(cell: Cell, seed: int, factors: Factors = singular_vectors) -> Prob
     return Problem(np.ascontiguousarray(X, cell.dtype), y.astype(cell.dtype, copy=False), planted)
 
 
-def _random_matrix(
-    cell: Cell, factors: Factors, seed: int, rng: np.random.Generator
-) -> tuple[Array, Array, Array]:
+def _random_matrix(cell: Cell, factors: Factors, seed: int, rng: np.random.Generator) -> tuple[Array, Array, Array]:
     """X, its right singular vectors, and a vector orthogonal to its columns."""
     left, right = factors(cell.rows, cell.independent_cols, cell.leverage, seed)
     values = SPECTRA[str(cell.spectrum)](right.shape[1], cell.cond or 1.0, rng)
@@ -95,16 +93,15 @@ def _random_matrix(
 
 
 def _family_matrix(cell: Cell, rng: np.random.Generator) -> tuple[Array, Array, Array]:
-    X = FAMILIES[cell.family].build(cell.rows, cell.independent_cols, cell.cond or 1.0, rng)
+    family = FAMILIES[cell.family]
+    X = family.build(cell.rows, cell.independent_cols, cell.cond or 1.0, rng)
     basis, triangle = scipy.linalg.qr(np.column_stack([X, rng.standard_normal(cell.rows)]), mode="economic")
-    return X, np.linalg.svd(triangle[:-1, :-1])[2].T, basis[:, -1]
+    return X, np.linalg.svd(triangle[:-1, :-1])[2][: X.shape[1] - family.deficiency].T, basis[:, -1]
 
 
 def _planted(right_vectors: Array, direction: str, rng: np.random.Generator) -> Array:
     """Gaussian coefficients in the span of all the singular vectors, or of the first or the last quarter."""
     count = right_vectors.shape[1]
     quarter = max(count // 4, 1)
-    chosen = {"random": slice(None), "large": slice(quarter), "small": slice(count - quarter, None)}[
-        direction
-    ]
+    chosen = {"random": slice(None), "large": slice(quarter), "small": slice(count - quarter, None)}[direction]
     return right_vectors[:, chosen] @ np.asarray(rng.standard_normal(count))[chosen]

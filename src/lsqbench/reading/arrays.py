@@ -25,9 +25,7 @@ def read_npz(path: Path) -> Dataset:
         keys = {key.lower(): key for key in sorted(archive.files, reverse=True)}
         pair = next(((keys[X], keys[y]) for X, y in ("xy", "ab") if X in keys and y in keys), None)
         if pair is None:
-            raise InputError(
-                f"An npz needs arrays X and y, or A and b, but has {listed(archive.files) or 'none'}."
-            )
+            raise InputError(f"An npz needs arrays X and y, or A and b, but has {listed(archive.files) or 'none'}.")
         _check_shapes(*(_stored_shape(archive, key) for key in pair))
         others = [key for key in archive.files if key not in pair]
         notes = [f"Left out the arrays {listed(others)}."] if others else []

@@ -57,6 +57,4 @@ def _cast(text: pa.ChunkedArray) -> np.ndarray | None:
 
 
 def _all_match(text: pa.ChunkedArray, pattern: str) -> bool:
-    return all(
-        matches(part, pattern).sum() == len(part) - part.null_count for part in (text[:_PROBE_ROWS], text)
-    )
+    return all(matches(part, pattern).sum() == len(part) - part.null_count for part in (text[:_PROBE_ROWS], text))

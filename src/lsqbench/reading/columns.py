@@ -120,9 +120,7 @@ def _ends_in_totals(cells: list[pa.ChunkedArray]) -> bool:
     )
 
 
-def _numeric(
-    cells: pa.ChunkedArray, options: dict[str, np.ndarray], proven_marks: set[str], table: Table
-) -> Column:
+def _numeric(cells: pa.ChunkedArray, options: dict[str, np.ndarray], proven_marks: set[str], table: Table) -> Column:
     """A column of numbers. Where 1,234 or 1.234 reads both ways, the other columns decide."""
     if len(options) == 1 or np.array_equal(options["."], options[","], equal_nan=True):
         return Column(Kind.NUMBERS, cells, next(iter(options.values())))
@@ -155,7 +153,6 @@ def _not_numeric(cells: pa.ChunkedArray, table: Table) -> Column:
     readable = max((matches(text, pattern) for pattern in NUMBER.values()), key=np.sum)
     row = int((present & ~readable).argmax())
     fault = (
-        f"holds numbers, but {table.place(row)} has {text[row].as_py()[:60]!r}; "
-        "correct that cell or drop the column"
+        f"holds numbers, but {table.place(row)} has {text[row].as_py()[:60]!r}; correct that cell or drop the column"
     )
     return Column(Kind.NUMBERS, cells, fault=fault)

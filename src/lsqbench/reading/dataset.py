@@ -44,8 +44,7 @@ def refuse_not_finite(values: np.ndarray, names: Sequence[str], place: Callable[
     if not finite.all():
         row, column = np.unravel_index(finite.argmin(), values.shape)
         raise InputError(
-            f"{names[column]!r} is {values[row, column]} on {place(int(row))}, "
-            "but least squares needs finite numbers."
+            f"{names[column]!r} is {values[row, column]} on {place(int(row))}, but least squares needs finite numbers."
         )
 
 

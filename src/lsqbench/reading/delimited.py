@@ -89,9 +89,7 @@ def _regular(text: str, separator: str) -> str:
     return re.sub(f'{re.escape(separator)} +"', f'{separator}"', text) if '"' in text else text
 
 
-def _records(
-    text: str, separator: str, *, skip: int = 0, strict: bool = False
-) -> Iterator[tuple[int, list[str]]]:
+def _records(text: str, separator: str, *, skip: int = 0, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
     """The line number and fields of each row that is not blank, after the first `skip` of them."""
     blank = re.compile(_BLANK + "\n?")
     lines = ("\n" if blank.fullmatch(line[0]) else line[0] for line in re.finditer(r".*\n|.+", text))

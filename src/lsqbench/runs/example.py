@@ -41,6 +41,4 @@ def _fit(reference: Reference, solver: str) -> ExampleFit:
     if result.coef is None:
         return ExampleFit(result.status)
     scored = score(reference, result)
-    return ExampleFit(
-        result.status, result.coef.tolist(), result.rank, scored.digits, scored.rss, scored.cost
-    )
+    return ExampleFit(result.status, result.coef.tolist(), result.rank, scored.digits, scored.rss, scored.cost)

@@ -37,12 +37,12 @@ def claim(manifest: Manifest, out: Path | None) -> Iterator[tuple[Path, Manifest
                     claimed = path.parent, stack.enter_context(_claim(path.parent, manifest))
                     break
         else:
-            folder = _new_folder(manifest.study.name)
+            folder = new_folder(manifest.study.name)
             claimed = folder, stack.enter_context(_claim(folder, manifest))
         yield claimed
 
 
-def _new_folder(name: str) -> Path:
+def new_folder(name: str) -> Path:
     stem = f"{re.sub(r'[^A-Za-z0-9_-]+', '-', name)[:60]}-{datetime.now():%Y%m%d-%H%M%S}"
     for copy in count(1):
         folder = RUNS / (stem if copy == 1 else f"{stem}-{copy}")
@@ -80,9 +80,7 @@ def _claim(folder: Path, manifest: Manifest) -> Iterator[Manifest]:
 def _require_same(folder: Path, found: Manifest, wanted: Manifest) -> None:
     for key in found.study.__struct_fields__:
         if getattr(found.study, key) != getattr(wanted.study, key):
-            raise InputError(
-                f"{folder} holds a run of another study (its {key} differs); choose another folder."
-            )
+            raise InputError(f"{folder} holds a run of another study (its {key} differs); choose another folder.")
     # Not the host's name, which a restarted container changes.
     machine = {key: (found.machine.get(key), value) for key, value in wanted.machine.items() if key != "host"}
     for label, (theirs, ours) in (found.environment.differences(wanted.environment) | machine).items():
@@ -109,9 +107,7 @@ def csv_lines(columns: Sequence[str], rows: Iterable[Mapping[str, object]], *, h
     if header:
         writer.writeheader()
     for row in rows:
-        writer.writerow(
-            {key: None if isinstance(v, float) and math.isnan(v) else v for key, v in row.items()}
-        )
+        writer.writerow({key: None if isinstance(v, float) and math.isnan(v) else v for key, v in row.items()})
     return text.getvalue().encode()
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import pandas as pd
+import pyarrow.csv
 
 from lsqbench.errors import InputError
 from lsqbench.problems.cell import AXES
@@ -42,35 +42,33 @@ def load_run(path: str | Path) -> Run:
     if accuracy.duplicated(["problem", "solver"]).any():
         raise damaged(folder / format.ACCURACY, "has an attempt twice")
     # Rows are saved in the order in which they finish.
-    order = (
-        accuracy.assign(solver=accuracy["solver"].map(study.solvers.index))
-        .sort_values(["problem", "solver"])
-        .index
-    )
+    order = accuracy.assign(solver=accuracy["solver"].map(study.solvers.index)).sort_values(["problem", "solver"]).index
     timed = len(study.timed_cells()) * len(study.solvers) if study.rounds else 0
     timing = _table(folder / format.TIMING, format.TIMING_COLUMNS, timed, study.solvers)
     samples = _samples(folder / format.SAMPLES, timing)
-    return Run(
-        folder, manifest, accuracy.loc[order].reset_index(drop=True), timing, samples, _examples(folder)
-    )
+    return Run(folder, manifest, accuracy.loc[order].reset_index(drop=True), timing, samples, _examples(folder))
 
 
-def _dtypes(columns: tuple[str, ...]) -> dict[str, Any]:
-    return {
-        name: str if name in _TEXT else int if name in _WHOLE else bool if name in _FLAGS else float
-        for name in columns
-    }
+def _column_type(name: str) -> str:
+    return "string" if name in _TEXT else "int64" if name in _WHOLE else "bool" if name in _FLAGS else "float64"
 
 
 def _table(path: Path, columns: tuple[str, ...], rows: int, solvers: tuple[str, ...]) -> pd.DataFrame:
+    # Arrow reads every float back to the bit, which pandas' own parser does not in all its versions.
+    options = pyarrow.csv.ConvertOptions(
+        column_types={name: _column_type(name) for name in columns}, null_values=[""], strings_can_be_null=True
+    )
     try:
-        table = pd.read_csv(
-            path, dtype=_dtypes(columns), float_precision="round_trip", keep_default_na=False, na_values=[""]
-        )
+        content = path.read_bytes()
+        if not content.endswith(b"\n"):
+            raise ValueError("its last line is cut short")
+        table = pyarrow.csv.read_csv(pyarrow.BufferReader(content), convert_options=options).to_pandas()
     except (ValueError, OSError) as error:
-        raise damaged(path, f"cannot be read ({str(error).strip()})") from None
+        raise damaged(path, f"cannot be read ({str(error)[:100]})") from None
     if absent := [name for name in columns if name not in table]:
         raise damaged(path, f"has no column {absent[0]}")
+    if gaps := [name for name in columns if name in _WHOLE + _FLAGS and table[name].isna().any()]:
+        raise damaged(path, f"has an empty cell under {gaps[0]}")
     if len(table) != rows:
         raise damaged(path, f"has {len(table):,} rows where its study has {rows:,}")
     if not (table["status"].isin(list(Status)).all() and table["solver"].isin(solvers).all()):
@@ -88,9 +86,7 @@ def _samples(path: Path, timing: pd.DataFrame) -> pd.DataFrame:
         for seconds in taken.seconds
     ]
     if len(rows) != timing["samples"].sum():
-        raise damaged(
-            path, f"has {len(rows):,} samples where {format.TIMING} counts {timing['samples'].sum():,.0f}"
-        )
+        raise damaged(path, f"has {len(rows):,} samples where {format.TIMING} counts {timing['samples'].sum():,.0f}")
     samples = pd.DataFrame(rows, columns=["solver", *AXES, "round", "seconds"])
     return samples.astype({"cond": float, "seconds": float})
 

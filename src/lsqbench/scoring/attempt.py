@@ -64,9 +64,7 @@ def attempt(solver: SolverFunction, X: Array, y: Array, seed: int = 0) -> Attemp
 
 
 def _answer(returned: Any, cols: int) -> tuple[Array, int | None]:
-    coef, rank = (
-        (returned.coef, getattr(returned, "rank", None)) if hasattr(returned, "coef") else (returned, None)
-    )
+    coef, rank = (returned.coef, getattr(returned, "rank", None)) if hasattr(returned, "coef") else (returned, None)
     coef = as_vector(coef, "The answer", cols).astype(np.float64)
     if not np.isfinite(coef).all():
         raise ValueError("The answer holds NaN or inf.")

@@ -1,9 +1,11 @@
 """A process for code that may hang, crash or print. This module must load no BLAS: it sets the threads first."""
 
+import math
 import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
 from contextlib import suppress
@@ -33,8 +35,8 @@ def exit_with(parent: int, stop: Callable[[], object] = lambda: os._exit(1)) -> 
     """Leave no orphan behind when `parent` is killed."""
 
     def watch() -> None:
-        with suppress(psutil.NoSuchProcess):
-            psutil.Process(parent).wait()
+        while os.getppid() == parent:
+            time.sleep(0.25)
         stop()
 
     threading.Thread(target=watch, daemon=True).start()
@@ -66,7 +68,7 @@ class Sandbox:
 
     def call(self, function: Callable[..., Result], *args: Any, timeout: float | None = None) -> Result:
         """`function(held, *args)`. Raises what that raises, or TimeoutError, or Crashed."""
-        return self._run(_call, cloudpickle.dumps((function, args)), timeout)
+        return self._run(_call, cloudpickle.dumps((function, args, timeout)), timeout)
 
     def close(self) -> None:
         """Safe from another thread, whose call then raises CancelledError."""
@@ -96,9 +98,7 @@ class Sandbox:
             # A Dask worker is a daemon, which multiprocessing would otherwise forbid to have children.
             multiprocessing.current_process().daemon = False
             # loky's context starts a clean interpreter and, unlike spawn, does not run the caller's script again.
-            pool = self._pool = ProcessPoolExecutor(
-                1, get_context("loky"), _prepare, (self._threads, os.getpid())
-            )
+            pool = self._pool = ProcessPoolExecutor(1, get_context("loky"), _prepare, (self._threads, os.getpid()))
             self._child = psutil.Process(pool.submit(os.getpid).result())
             for payload in self._set_ups:
                 pool.submit(_set_up, payload).result()
@@ -142,5 +142,10 @@ def _hold(recipe: bytes) -> None:
 
 
 def _call(payload: bytes) -> Any:
-    function, args = cloudpickle.loads(payload)
-    return function(_held, *args)
+    function, args, timeout = cloudpickle.loads(payload)
+    # If the parent is killed during a call that never lets go of the GIL, only a signal ends this process.
+    signal.alarm(0 if timeout is None else math.ceil(min(timeout, 1e6)) + 10)
+    try:
+        return function(_held, *args)
+    finally:
+        signal.alarm(0)

@@ -108,9 +108,7 @@ def _score(terms: Terms, unit: Unit) -> list[Row]:
 def _admit(sandbox: Sandbox, terms: Terms) -> None:
     load_solvers(sandbox, terms.solvers)
     for label, (ours, theirs) in terms.environment.differences(sandbox.call(observe, terms.solvers)).items():
-        raise InputError(
-            f"A worker's {label} is {theirs} where this run's is {ours}, so their scores cannot be mixed."
-        )
+        raise InputError(f"A worker's {label} is {theirs} where this run's is {ours}, so their scores cannot be mixed.")
 
 
 def _vet(terms: Terms) -> None:

@@ -68,21 +68,14 @@ def score_unit(sandbox: Sandbox, unit: Unit, timeout: float) -> list[Row]:
                 f"The process that scores a {shape} problem keeps dying, most likely for lack of memory."
             ) from None
     problem = vars(unit.cell) | {"seed": unit.seed, "problem": unit.number}
-    return [
-        {"solver": solver.name} | problem | result
-        for solver, result in zip(unit.solvers, results, strict=True)
-    ]
+    return [{"solver": solver.name} | problem | result for solver, result in zip(unit.solvers, results, strict=True)]
 
 
 def _score_all(reference: GeneratedReference, attempts: list[Attempt]) -> list[Row]:
     facts = asdict(_facts(reference))
     return [
         vars(score(reference, attempt))
-        | {
-            "planted_error": math.nan
-            if attempt.coef is None
-            else relative_error(attempt.coef, reference.planted)
-        }
+        | {"planted_error": math.nan if attempt.coef is None else relative_error(attempt.coef, reference.planted)}
         | facts
         for attempt in attempts
     ]

@@ -14,7 +14,7 @@ NEARLY_ORTHOGONAL = 1e4
 SAFE_SQUARES = (1e-200, 1e200)
 MAX_STEPS = 6
 # The rounding error of a long sum grows with its length, and Xᵀr's is amplified by cond².
-SUM_LENGTH = 128
+SUM_LENGTH = 32
 
 
 class GramFactor:
@@ -70,21 +70,25 @@ def refined_normal_equations(X: Array, y: Array, cutoff: float) -> Array | None:
     if not (factor.refinable(cutoff) and SAFE_SQUARES[0] < y_square < SAFE_SQUARES[1]):
         return None
 
-    solution = factor.solve_scaled(rhs)
-    size = last_step = blas.dnrm2(solution)
+    first = factor.solve_scaled(rhs)
+    coef = first / factor.scales
+    last_step = blas.dnrm2(first)
     contraction = U * factor.cond
-    # What QR reaches on a tall matrix, well below the bound u · cond.
-    attainable = UNIT_ROUNDOFF[np.result_type(X, y).name] + U * np.sqrt(factor.cond * cols / rows) / 30
-    residual_noise = 0.0
+    # The error that QR leaves on a tall matrix, which is well below the textbook bound.
+    noise = consistent_noise = last_step * (
+        UNIT_ROUNDOFF[np.result_type(X, y).name] + U * np.sqrt(factor.cond * cols / rows) / 30
+    )
     for _ in range(MAX_STEPS):
-        if contraction * last_step <= attainable * size + residual_noise:
-            return solution / factor.scales
-        gradient, residual_norm = _gradient(X, y, solution / factor.scales)
+        if contraction * last_step <= noise:
+            return coef
+        gradient, residual_norm = _gradient(X, y, coef)
         correction = factor.solve_scaled(gradient)
-        solution += correction
+        coef += correction / factor.scales
         step = blas.dnrm2(correction)
+        noise = consistent_noise + U * factor.cond * residual_norm / np.sqrt(rows) / 1000
+        if step > last_step / 2:
+            return coef if step < 1000 * noise else None
         contraction, last_step = min(step / last_step, 10 * U * factor.cond), step
-        residual_noise = U * factor.cond * residual_norm / np.sqrt(rows) / 1000
     return None
 
 
@@ -118,9 +122,7 @@ def sampled_preconditioner(X: Array, y: Array) -> tuple[Array, Array] | None:
     return np.asfortranarray(triangle), ridge.solve_scaled(projected @ triangle) / ridge.scales
 
 
-def preconditioned_cholesky_qr(
-    X: Array, y: Array, preconditioner: Array, guess: Array
-) -> tuple[Array, Array] | None:
+def preconditioned_cholesky_qr(X: Array, y: Array, preconditioner: Array, guess: Array) -> tuple[Array, Array] | None:
     """R and Qᵀ(y − X guess) for X = QR, from the Gram matrix of X · preconditioner⁻¹, in one pass.
 
     It is as stable as Householder QR while that product is well conditioned, which is checked (Fan, Guo and

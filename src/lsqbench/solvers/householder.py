@@ -13,10 +13,11 @@ from lsqbench.arrays import Array, row_blocks
 def augmented_triangle(X: Array, y: Array, dtype: type = np.float64) -> Array:
     """The square factor R of [X y] = QR. Its last column holds Qᵀy above ± the norm of the residual."""
     rows, order = len(X), X.shape[1] + 1
-    height = max(256, 2**15 // order)
+    # Taller blocks mean longer sums, whose rounding errors would hide a rank deficiency.
+    height = min(max(256, 2**15 // order), 1024)
     panel = min(order, 8 if order < 32 else 16 if order < 150 else 32)
     triangle: Array = np.zeros((order, order), dtype, order="F")
-    geqrt, tpqrt = get_lapack_funcs(("geqrt", "tpqrt"), (triangle,))
+    geqrf, tpqrt = get_lapack_funcs(("geqrf", "tpqrt"), (triangle,))
 
     def columns(block: slice) -> Array:
         work: Array = np.empty((len(y[block]), order), dtype, order="F")
@@ -26,7 +27,7 @@ def augmented_triangle(X: Array, y: Array, dtype: type = np.float64) -> Array:
     # Starting from a triangle of zeros would cost near-square matrices half as much again.
     head = columns(slice(max(order, min(height, 4 * order))))
     done = len(head)
-    triangle[: min(done, order)] = np.triu(geqrt(min(panel, done), head, overwrite_a=True)[0][:order])
+    triangle[: min(done, order)] = np.triu(geqrf(head, lwork=64 * order, overwrite_a=True)[0][:order])
     X, y = X[done:], y[done:]
     for block in row_blocks(rows - done, height):
         triangle = tpqrt(0, panel, triangle, columns(block), overwrite_a=True, overwrite_b=True)[0]

@@ -45,9 +45,7 @@ def fit(X: Array, y: Array) -> Fit:
     if not np.isfinite(coef).all():
         raise InputError(f"The solution is past the range of {dtype}; change the units of X or y.")
     if result.rank != min(rows, cols):
-        message = (
-            f"X has numerical rank {result.rank}, not {min(rows, cols)}: this is the minimum-norm solution."
-        )
+        message = f"X has numerical rank {result.rank}, not {min(rows, cols)}: this is the minimum-norm solution."
         warnings.warn(message, RankWarning, stacklevel=3)
     return Fit(coef, result.rank)
 
@@ -71,28 +69,29 @@ def _fit_tall(X: Array, y: Array, cutoff: float) -> Fit:
     augmented = augmented_triangle(X, y)
     if not np.isfinite(augmented).all():
         require_finite(X, y)
-        raise InputError(
-            "The length of a column of X or of y is past the range of float64; change its units."
-        )
+        raise InputError("The length of a column of X or of y is past the range of float64; change its units.")
     triangle, projected = augmented[:-1, :-1], augmented[:-1, -1]
     rank = _rank(triangle, cutoff)
-    return Fit(
-        blas.dtrsv(triangle, projected) if rank == cols else solve_truncated(triangle, projected, rank), rank
-    )
+    return Fit(blas.dtrsv(triangle, projected) if rank == cols else solve_truncated(triangle, projected, rank), rank)
 
 
 def _fit_wide(X: Array, y: Array, cutoff: float) -> Fit:
     require_finite(X, y)
     X, y = X.astype(np.float64, copy=False), y.astype(np.float64, copy=False)
-    rank = _rank(scipy.linalg.qr((X / nonzero(column_norms(X))).T, mode="raw")[1], cutoff, scale=False)
+    rank = _plain_rank(scipy.linalg.qr((X / nonzero(column_norms(X))).T, mode="raw")[1], cutoff)
     return Fit(solve_wide(X, y)[0] if rank == len(X) else solve_truncated(X, y, rank), rank)
 
 
-def _rank(triangle: Array, cutoff: float, *, scale: bool = True) -> int:
-    scaled = triangle / nonzero(column_norms(triangle)) if scale else triangle
-    inverse, singular = lapack.dtrtri(scaled)
+def _rank(triangle: Array, cutoff: float) -> int:
+    """Scaling the columns can also make cond a little worse, so the matrix as given gets its say."""
+    rank = _plain_rank(triangle / nonzero(column_norms(triangle)), cutoff)
+    return len(triangle) if rank < len(triangle) and _plain_rank(triangle, cutoff) == len(triangle) else rank
+
+
+def _plain_rank(triangle: Array, cutoff: float) -> int:
+    inverse, singular = lapack.dtrtri(triangle)
     # These cheap bounds on the two norms settle most cases without an SVD.
-    if not singular and np.linalg.norm(scaled) * np.linalg.norm(inverse) < cutoff:
-        return len(scaled)
-    values = scipy.linalg.svdvals(scaled)
+    if not singular and blas.dnrm2(triangle.ravel()) * blas.dnrm2(inverse.ravel()) < cutoff:
+        return len(triangle)
+    values = scipy.linalg.svdvals(triangle)
     return int((values > values[0] / cutoff).sum())

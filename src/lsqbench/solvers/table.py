@@ -30,9 +30,7 @@ SOLVERS = {
     "numpy-lstsq": Solver(library.numpy_lstsq, "numpy.linalg.lstsq"),
     "lsqbench": Solver(own.fit, "lsqbench.lstsq"),
     "scipy-gelsy": Solver(partial(library.scipy_lstsq, driver="gelsy"), "scipy.linalg.lstsq by pivoted QR"),
-    "scipy-gelss": Solver(
-        partial(library.scipy_lstsq, driver="gelss"), "scipy.linalg.lstsq by the plain SVD"
-    ),
+    "scipy-gelss": Solver(partial(library.scipy_lstsq, driver="gelss"), "scipy.linalg.lstsq by the plain SVD"),
     "householder-qr": Solver(library.householder_qr, "Householder QR with no pivoting and no cutoff"),
     "pinv": Solver(library.pinv, "scipy.linalg.pinv(X) @ y"),
     "scaled-lstsq": Solver(library.scaled_lstsq, "scipy.linalg.lstsq with columns scaled to unit length"),

@@ -77,9 +77,7 @@ def _validated(values: dict[str, Any]) -> Study:
     for axis in LISTED_AXES:
         for value in getattr(study, axis):
             require_valid(axis, value)
-    study = msgspec.structs.replace(
-        study, **{key: tuple(dict.fromkeys(getattr(study, key))) for key in _LISTS}
-    )
+    study = msgspec.structs.replace(study, **{key: tuple(dict.fromkeys(getattr(study, key))) for key in _LISTS})
     if study.most_attempts() > MAX_ATTEMPTS:
         raise InputError(
             f"seeds times the lists make {study.most_attempts():,} attempts, past the limit of {MAX_ATTEMPTS:,}."

@@ -65,9 +65,7 @@ class Study(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 def _without_unused(cell: Cell) -> Cell:
     if cell.family == "random":
         return cell
-    return replace(
-        cell, spectrum=None, leverage=1.0, cond=cell.cond if FAMILIES[cell.family].takes_cond else None
-    )
+    return replace(cell, spectrum=None, leverage=1.0, cond=cell.cond if FAMILIES[cell.family].takes_cond else None)
 
 
 def _factors_key(cell: Cell) -> tuple[int, int, float]:

@@ -1,0 +1,31 @@
+import argparse
+
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from lsqbench.timing.asv_bridge import describe_machine
+from tools.ratios import harness, numerics
+
+PARTS = {
+    "lstsq": numerics.lstsq_speed,
+    "lstsq-other": numerics.lstsq_other,
+    "digits": numerics.lstsq_digits,
+    "exact": numerics.exact_speed,
+    "generator": numerics.generator_speed,
+    "growth": numerics.growth,
+    "sweep": harness.sweep_speed,
+    "jobs": harness.jobs_speed,
+    "asv": harness.asv_speed,
+    "check": harness.check_speed,
+}
+
+parser = argparse.ArgumentParser(description="Time lsqbench against its peers. Run nothing else meanwhile.")
+parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+parts = parser.parse_args().only
+threadpool_limits(1)
+print(
+    describe_machine()["cpu"],
+    *(f"{p['prefix']} {p['version']} {p.get('architecture')}" for p in threadpool_info()),
+    sep="; ",
+)
+for part in parts:
+    PARTS[part]()

@@ -1,0 +1,93 @@
+"""The sweep, --jobs, timing through asv, and check."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from lsqbench import check, make_problem
+from lsqbench.runs.run import run_study
+from lsqbench.solvers.naming import name_solver
+from lsqbench.solvers.table import THE_FOUR
+from lsqbench.study.files import find_study, read_study
+from lsqbench.study.study import Study
+from lsqbench.timing.asv_bridge import asv_timer
+from tools.ratios import peers
+from tools.ratios.clock import race
+
+PLAIN_SUITE = """
+from lsqbench import make_problem
+from lsqbench.solvers.table import SOLVERS
+
+class Plain:
+    params = {params!r}
+
+    def setup(self, solver, shape, cond):
+        self.problem = make_problem(*shape, cond, residual=1e-2)
+
+    def time_solve(self, solver, shape, cond):
+        SOLVERS[solver].function(self.problem.X, self.problem.y)
+"""
+
+
+def _study(**keys: Any) -> Study:
+    return replace(read_study(find_study("default")), solvers=THE_FOUR, **keys)
+
+
+def _run(study: Study, jobs: int = 1) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        run_study(study, tuple(map(name_solver, study.solvers)), out=Path(folder), jobs=jobs)
+
+
+def sweep_speed() -> None:
+    study = _study(shapes=((10000, 50),), seeds=3, rounds=0)
+    script = partial(peers.sweep, 10000, 50, list(study.cond), list(study.residual), study.seeds)
+    ours, theirs = race(partial(_run, study), script, least=1)
+    print(f"The sweep at 10000 x 50, start-up included: {ours:.1f} s against {theirs:.1f} s, {theirs / ours:.1f}x")
+
+
+def jobs_speed() -> None:
+    study = _study(seeds=15, rounds=0)
+    one, two = race(partial(_run, study), partial(_run, study, jobs=2), least=1)
+    print(f"A long sweep: {one:.1f} s, and {two:.1f} s with --jobs 2, {one / two:.2f}x")
+
+
+def asv_speed() -> None:
+    study = _study(cond=(1, 1e2, 1e4, 1e6))
+    solvers = [name_solver(name) for name in study.solvers]
+
+    def ours() -> None:
+        with asv_timer(study, solvers) as measure:
+            for cell in study.timed_cells() * study.rounds:
+                for solver in solvers:
+                    assert measure(solver, cell)[2]
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "benchmarks").mkdir()
+        suite = PLAIN_SUITE.format(params=[study.solvers, study.shapes, study.cond])
+        (folder / "benchmarks" / "__init__.py").write_text(suite)
+        (folder / "asv.conf.json").write_text(json.dumps({"version": 1, "repo": ".", "dvcs": "none"}))
+        variables = os.environ | {"HOME": name, "OPENBLAS_NUM_THREADS": "1"}
+
+        def asv(*arguments: str) -> None:
+            command = [sys.executable, "-m", "asv", *arguments]
+            subprocess.run(command, cwd=folder, env=variables, check=True, capture_output=True)
+
+        asv("machine", "--yes")
+        fast, plain = race(ours, partial(asv, "run", "--python=same"), least=1)
+    count = len(study.timed_cells()) * len(solvers)
+    print(f"Timing {count} combinations: {fast:.1f} s against {plain:.1f} s for a plain suite, {plain / fast:.1f}x")
+
+
+def check_speed() -> None:
+    for cond in (1e2, 1e8):
+        problem = make_problem(1000000, 20, cond, residual=1e-2)
+        ours, theirs = race(*(partial(call, problem.X, problem.y) for call in (check, peers.flint_solution)), least=1)
+        print(f"check on 1000000 x 20, cond {cond:.0e}: {ours:.1f} s against {theirs:.1f} s, {theirs / ours:.1f}x")
