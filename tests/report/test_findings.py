@@ -28,6 +28,7 @@ def test_the_first_finding_names_the_fastest_solver_that_is_accurate_enough(stan
     assert text.endswith("to 1e14.")
 
 
+@pytest.mark.skipif(np.__version__.startswith("1."), reason="numpy 1 has the same cutoff as scipy")
 def test_numpy_truncates_before_scipy_only_if_the_data_say_so(standard):
     assert said(standard)["Truncation"].startswith("numpy-lstsq truncates before scipy-lstsq.")
     swap = {"numpy-lstsq": "scipy-lstsq", "scipy-lstsq": "numpy-lstsq"}

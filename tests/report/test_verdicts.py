@@ -26,7 +26,7 @@ def test_known_solvers_get_their_known_verdicts(known):
 
 def test_truncated_attempts_are_left_out_and_counted(known):
     (part,) = read_results(known).parts()
-    assert "Left out of 30 attempts: 6 truncated." in verdicts(part)["numpy-lstsq"].evidence
+    assert "Left out of 30 attempts: 6 truncated." in verdicts(part)["pinv"].evidence
 
 
 def test_an_easy_study_cannot_tell(known):

@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,6 +12,7 @@ import pytest
 from lsqbench.cli.report import show_report
 from lsqbench.report import plotting
 from lsqbench.report.accuracy_charts import digits_against_cond
+from lsqbench.report.cost_charts import time_against_size
 from lsqbench.report.example import compare
 from lsqbench.report.results import read_results
 from lsqbench.report.write import write_report
@@ -37,6 +39,18 @@ def test_no_answer_is_drawn_at_zero_digits(hostile):
         (chart,) = digits_against_cond(part)
     (cross,) = (line for line in chart.figure.axes[0].lines if line.get_marker() == "x")
     assert list(cross.get_ydata()) == [0]
+
+
+def test_a_square_shape_is_shown_beside_tall_ones_though_timed_at_another_residual(standard):
+    square = {"cols": 1000, "residual": 0.0}
+    accuracy, timing = standard.accuracy.query("rows > 1000 or residual == 0").copy(), standard.timing.copy()
+    for table in (accuracy, timing):
+        table.loc[table["rows"] == 1000, list(square)] = list(square.values())
+    (part,) = read_results(replace(standard, accuracy=accuracy, timing=timing)).parts()
+    with plotting.settings():
+        (chart,) = time_against_size(part)
+    assert [label.get_text() for label in chart.figure.axes[0].get_xticklabels()] == ["4000\n× 10", "1000\n× 1000"]
+    assert chart.figure.texts[0].get_text() == "Time against size: float64"
 
 
 def test_the_example_agrees_and_then_does_not(standard):

@@ -89,7 +89,7 @@ def backward_error_against_cond(part: Results) -> Iterator[Chart]:
     yield Chart(
         "backward-cond",
         "Backward error against cond",
-        "Lower is better: it is the least relative change to X that makes the answer exact. A backward-stable "
+        "Lower is better: it estimates the least relative change to X that makes the answer exact. A backward-stable "
         f"solver stays near u = {rough(u)} until it truncates. {_SPREAD} No answer is drawn at the top, "
         "and anything below u/100 at the bottom.",
         figure,

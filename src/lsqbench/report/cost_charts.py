@@ -130,7 +130,8 @@ def memory(part: Results) -> Iterator[Chart]:
 
 def _by_cond(part: Results, free: list[str], most: int) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
     """The timed cells to show, and the same cells by the title of their panel."""
-    cells = part.hold([*free, "cond"], part.cells[part.cells["timed"]])
+    # A square shape is timed at residual 0, and must not vanish beside tall ones.
+    cells = part.hold([*free, "cond", "residual"], part.cells[part.cells["timed"]])
     if conds := spread_out(part.values("cond", cells), most):
         return cells[cells["cond"].isin(conds)], {f"cond {number(c)}": cells[cells["cond"] == c] for c in conds}
     return cells, {"its own cond": cells}

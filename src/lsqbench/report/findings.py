@@ -73,7 +73,9 @@ def _most_accurate(part: Results) -> Iterator[Finding]:
             f"{counted(len(digits), 'cell')} where any has a correct digit (medians over seeds)"
         )
         rest = close.drop(leaders)
-        yield Finding("Accuracy", text + (f"; the others in {rest.max():,} at most." if len(rest) else "."))
+        if len(rest):
+            text += f"; no other in more than {rest.max():,}" if rest.max() else "; no other ever does"
+        yield Finding("Accuracy", f"{text}.")
 
 
 def _speed(part: Results) -> Iterator[Finding]:
@@ -100,8 +102,8 @@ def _memory(part: Results) -> Iterator[Finding]:
         matrix = cells["rows"].iloc[0] * cells["cols"].iloc[0] * np.dtype(part.dtype).itemsize
         yield Finding(
             "Memory",
-            f"At {part.setting(cells, but=['cond', 'residual'])}, where X takes {size(matrix)}, the most that each "
-            f"needs besides at any cond: {listed(f'{solver} {size(peak)}' for solver, peak in peaks.items())}.",
+            f"At {part.setting(cells, but=['cond', 'residual'])}, where X takes {size(matrix)}, each solver's own "
+            f"peak at its worst cond is: {listed(f'{solver} {size(peak)}' for solver, peak in peaks.items())}.",
         )
 
 
@@ -123,7 +125,7 @@ def _normal_equations_against_lstsq(part: Results) -> Iterator[Finding]:
             )
             yield Finding(
                 title,
-                f"Every call of the one kind leads every call of the other by a digit or more "
+                f"{verb(winners, 'lead')} {listed(losers)} by a digit or more "
                 f"in {(lead >= 1).sum():,} of {counted(len(lead), 'cell')}"
                 f"{_region(part, cells.loc[lead >= 1])}. The gap is widest at "
                 f"{part.where(cells.iloc[widest])}, with median digits of {ours} against {theirs}.",
@@ -194,22 +196,18 @@ def _truncation(part: Results) -> Iterator[Finding]:
 
 
 def _silently_wrong(part: Results) -> Iterator[Finding]:
-    attempts = part.attempts
-    solvable = int(attempts["solvable"].sum()) // len(part.solvers)
-    if not solvable:
-        return
-    counts = attempts[attempts["silent"]].groupby("solver")["truncated"].agg(["size", "sum"])
-    clauses = [
-        f"{solver} in {row['size']:,}" + (f" ({row['sum']:,} truncated)" if row["sum"] else "")
-        for solver, row in counts.sort_values("size", ascending=False, kind="stable").iterrows()
-    ]
-    problems = f"the {counted(solvable, 'problem')} where Householder QR gets one"
-    yield Finding(
-        "Silently wrong",
-        f"No correct digit and no warning, of {problems}: {listed(clauses)}."
-        if clauses
-        else f"No solver answers without a correct digit and without a warning on {problems}.",
-    )
+    sentences = []
+    for solvable, qr in ((True, "has a digit"), (False, "has no digit either")):
+        attempts = part.attempts[part.attempts["solvable"] == solvable]
+        counts = attempts[attempts["silently_wrong"]].groupby("solver")["truncated"].agg(["size", "sum"])
+        clauses = [
+            f"{solver} in {row['size']:,}" + (f" ({row['sum']:,} truncated)" if row["sum"] else "")
+            for solver, row in counts.sort_values("size", ascending=False, kind="stable").iterrows()
+        ]
+        if len(attempts):
+            problems = counted(len(attempts) // len(part.solvers), "problem")
+            sentences.append(f"Of {problems} where Householder QR {qr}: {listed(clauses or ['no solver'])}.")
+    yield Finding("Silently wrong", f"An answer with no correct digit and no warning. {' '.join(sentences)}")
 
 
 def _no_answer(part: Results) -> Iterator[Finding]:

@@ -31,7 +31,7 @@ def _scratch_caches() -> Iterator[None]:
 
 
 with _scratch_caches():
-    from matplotlib import colormaps, style
+    from matplotlib import colormaps, rc_context, rcParamsDefault
     from matplotlib.axes import Axes
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.backends.backend_svg import FigureCanvasSVG
@@ -79,6 +79,7 @@ _SETTINGS: dict[Any, Any] = {
 
 @contextmanager
 def settings() -> Iterator[None]:
-    with style.context(["default", _SETTINGS]), warnings.catch_warnings():
+    defaults = {name: value for name, value in rcParamsDefault.items() if name != "backend"}
+    with rc_context(defaults | _SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield

@@ -84,7 +84,7 @@ class Results:
     def setting(self, cells: pd.DataFrame, but: Sequence[str]) -> str:
         """What these cells share, in full enough words for a figure to stand alone."""
         cell = cells.iloc[int(cells[list(AXES)].notna().sum(axis=1).argmax())]
-        told = [axis for axis in AXES if axis not in but and pd.notna(cell[axis])]
+        told = [axis for axis in AXES if axis not in but and cells[axis].nunique() == 1]
         return ", ".join(
             axis_text(axis, cell[axis])
             for axis in told

@@ -42,7 +42,7 @@ def _verdict(attempts: pd.DataFrame) -> Verdict:
     cutoff = np.maximum(np.finfo(float).eps * answers[["rows", "cols"]].max(axis=1), 2 * answers["u"])
     unclear = answers["rank"].isna() & (answers["cond_actual"] * cutoff >= 1)
     if unclear.all():
-        behaviour, evidence = Behaviour.UNKNOWN, "It has no answer to judge."
+        behaviour, evidence = Behaviour.UNKNOWN, "No attempt is left to judge."
     else:
         behaviour, evidence = _judge(_against_theory(answers[~unclear]))
     left_out = {
@@ -106,8 +106,8 @@ def _judge(cells: pd.DataFrame) -> tuple[Behaviour, str]:
     passed = f"Its median backward error is at most {rough(worst['backward'])} u"
     if not worst["gap"] >= max(CLEAR_GAP, SLACK * worst["backward"]):
         return Behaviour.UNKNOWN, (
-            f"{passed}, but normal equations might pass too: that takes a larger cond, "
-            "not from column scaling, at a small residual."
+            f"{passed}, but normal equations might pass these cells too. "
+            "Cond 1e4 at residual 0, with no column scaling, would expose them."
         )
     if not (worst["wide"] or worst["cond_rho"] >= SLACK):
         return Behaviour.UNKNOWN, (
