@@ -25,7 +25,7 @@ def dummy_trap(rng):
 
 def trap_with_bytes(rng):
     X, y = dummy_trap(rng)
-    return X.assign(x=X.x * 1e15), y
+    return X.assign(x=X.x * 1e18), y
 
 
 def celsius_kelvin(rng):
@@ -79,6 +79,11 @@ def repeated_rounding(rng):
 def tiny_term(rng):
     X = rng.normal(size=(200, 3))
     return X, X @ [1, 1e-12, 1]
+
+
+def huge_units(rng):
+    X = rng.normal(size=(50, 3))
+    return 1e200 * X, X @ [1, 2, 3]
 
 
 def wide(rng):

@@ -10,6 +10,7 @@ CAUSES = {
     "timestamps": ["column-scaling", "collinear"],
     "dummy_trap": ["rank-deficient"],
     "trap_with_bytes": ["rank-deficient", "column-scaling"],
+    "huge_units": ["column-scaling"],
     "wide": ["rank-deficient"],
     "celsius_kelvin": ["ill-posed"],
     "collinear": ["collinear"],

@@ -2,6 +2,7 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from lsqbench.cli import main
@@ -53,5 +54,7 @@ def test_the_nist_table_in_the_manual(check, name):
     exact, *cells = (0.0 if cell == "raises" else float(cell.removesuffix(" w")) for cell in row.split(" | "))
     result = check(f"nist/{name}.dat")
     assert round(result["certified_digits"], 1) == exact
+    if name == "Filip" and np.lib.NumpyVersion(np.__version__).major < 2:
+        cells[3] = cells[2]  # older numpy has about scipy's cutoff, so it keeps the full rank
     # Another BLAS kernel rounds differently, and may raise where this one gets no digit.
     assert [solver["certified_digits"] or 0 for solver in result["solvers"].values()] == pytest.approx(cells, abs=2)

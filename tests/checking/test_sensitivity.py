@@ -20,6 +20,15 @@ def test_the_quick_way_agrees_with_solving_the_moved_problem(monkeypatch, cond, 
     assert quick == pytest.approx(sensitivity.data_digits(reference)[0], abs=0.1)
 
 
+@pytest.mark.parametrize("weight", [1e6, 1e10, 1e13, 1e20])
+def test_heavy_rows_make_no_solution_sensitive_and_no_coefficient_zero(weight):
+    X = np.array([[0, 2, 1, 1], [weight, weight, 0, 0], [weight, 0, weight, 0], [0, 1, 1, 3], [1, 0, 0, 1]])
+    reference = Reference(X, X @ [1, 2, 0.125, 4])
+    found = sensitivity.sensitivity(reference, exact_dependence(reference))
+    assert found.data_digits > 14
+    assert not found.zeros.any()
+
+
 def test_units_do_not_change_the_digits():
     problem = make_problem(200, 4, 1e6)
     given, scaled = (Reference(problem.X * units, problem.y) for units in (1, 2.0 ** np.array([0, 500, -500, 9])))

@@ -48,11 +48,13 @@ def check(
     """
     if solvers is None:
         solvers = DEFAULT_SOLVERS
-    named = map(name_solver, [solvers] if isinstance(solvers, str) or callable(solvers) else solvers)
+    if isinstance(solvers, str) or not isinstance(solvers, Iterable):
+        solvers = [solvers]
+    named = [name_solver(solver) for solver in solvers]
     with sandbox_on_standby() as standby:
         matrix, target = as_problem(X, y)
         labels = Labels(_distinct(_column_names(X, matrix.shape[1])))
-        return _check(matrix, target, labels, list(named), digits, dtype, timeout, standby)
+        return _check(matrix, target, labels, named, digits, dtype, timeout, standby)
 
 
 def check_dataset(

@@ -102,7 +102,8 @@ def _rank_deficient(case: Case) -> Finding:
     involved = case.dependence.involved
     empty = [column for column in involved if not case.reference.column_norms[column]]
     tied = [column for column in involved if column not in empty]
-    reasons = [f"X has only {counted(rows, 'row')}"] if rows < cols else []
+    repeats = ", and they are linearly dependent" if 1 < rows > case.reference.exact.rank else ""
+    reasons = [f"X has only {counted(rows, 'row')}{repeats}"] if rows < cols else []
     if tied and rows >= cols:
         reasons.append(f"{case.labels.columns(tied)} are exactly linearly dependent")
     if empty:
@@ -139,14 +140,23 @@ def _uneven_columns(case: Case, outcome: str) -> Finding:
 
 
 def _column_scaling(case: Case, missed: Attempts) -> Iterator[Finding]:
-    if not has_uneven_columns(case.reference):
+    def scaled(name: str) -> Attempt:
+        return case.bench.run_line(lines.scaled(CALLS[name]))
+
+    orthogonal = {name: attempt for name, attempt in missed.items() if name not in NORMAL_EQUATIONS}
+    if has_uneven_columns(case.reference) and (outcome := _rescue(case, orthogonal, scaled)):
+        yield _uneven_columns(case, outcome)
         return
     # Scaling saves the normal equations from overflow and underflow. Any other gain of theirs is luck.
+    normal = {name: attempt for name, attempt in missed.items() if name in NORMAL_EQUATIONS}
     lengths, limits = case.reference.column_norms, np.finfo(case.reference.X.dtype)
-    in_range = math.sqrt(limits.tiny) < lengths.min() and lengths.max() < math.sqrt(limits.max)
-    exposed = {name: attempt for name, attempt in missed.items() if not (in_range and name in NORMAL_EQUATIONS)}
-    if outcome := _rescue(case, exposed, lambda name: case.bench.run_line(lines.scaled(CALLS[name]))):
-        yield _uneven_columns(case, outcome)
+    extreme = np.flatnonzero((lengths < math.sqrt(limits.tiny)) | (lengths > math.sqrt(limits.max))).tolist()
+    if extreme and (outcome := _rescue(case, normal, scaled)):
+        evidence = (
+            f"The sum of squares of {case.labels.columns(extreme)} is outside the range of {limits.dtype}. "
+            f"With the columns scaled, {outcome}."
+        )
+        yield Finding(Cause.COLUMN_SCALING, evidence, _names(case, extreme))
 
 
 def _scaling_hides_rank(case: Case, missed: Attempts) -> Iterator[Finding]:

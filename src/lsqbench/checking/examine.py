@@ -90,6 +90,7 @@ def _remedies(
     known = the_four | built_in
     seconds = {outcome.solver: outcome.seconds or 0 for outcome in outcomes}
     good = sorted((name for name in known if case.reaches(known[name])), key=lambda name: seconds.get(name, np.inf))
-    worst = next(iter(missed))
-    remedies += try_other_solvers(case, worst, missed[worst], good, bad=list(case.missed(known)))
+    # With no good solver known, another one is news only if it beats the best so far.
+    replaced = list(missed)[0 if good else -1]
+    remedies += try_other_solvers(case, replaced, missed[replaced], good, bad=list(case.missed(known)))
     return tuple(remedies)

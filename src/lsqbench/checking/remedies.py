@@ -74,14 +74,12 @@ def _candidates(
     # Units and row order barely change the normal equations.
     orthogonal = [name for name in everyone if name not in NORMAL_EQUATIONS]
     # Scaling and centring would change which solution has the least norm.
-    if not case.is_deficient and reference.X.shape[1] > 1:
-        if has_uneven_columns(reference):
-            yield (
-                Change.SCALE_COLUMNS,
-                lines.scaled,
-                everyone if Cause.COLUMN_SCALING in causes and not orthogonal else orthogonal,
-            )
-        if everyone and (ones := column_of_ones(reference.X)) is not None:
+    if not case.is_deficient:
+        if Cause.COLUMN_SCALING in causes:
+            yield Change.SCALE_COLUMNS, lines.scaled, orthogonal or everyone
+        elif has_uneven_columns(reference):
+            yield Change.SCALE_COLUMNS, lines.scaled, orthogonal
+        if reference.X.shape[1] > 1 and (ones := column_of_ones(reference.X)) is not None:
             yield Change.CENTRE, partial(lines.centred, ones=ones), everyone
     if Cause.ROW_SCALING in causes:
         yield Change.HEAVY_ROWS_FIRST, lines.heavy_rows_first, orthogonal

@@ -1,6 +1,6 @@
 """How far the exact solution moves when every entry of X and y moves to a neighbouring float."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,9 +42,16 @@ def sensitivity(reference: Reference, dependence: Dependence) -> Sensitivity:
 
 def data_digits(reference: Reference) -> tuple[float, Array]:
     """The digits that survive, and each coefficient's largest move. Both are for columns of unit length."""
+    if _factor_serves(reference):
+        kept, moves = _trials(reference, _move_by_factor)
+        if _is_above_own_rounding(reference, norm(moves)):
+            return kept, moves
+    return _trials(reference, _move_by_solving)
+
+
+def _trials(reference: Reference, move: Callable[[Reference, int], Array]) -> tuple[float, Array]:
     lengths = reference.column_norms
     size = norm(reference.exact.coef * lengths)
-    move = _move_by_factor if _factor_serves(reference) else _move_by_solving
     moves: list[Array] = []
     kept = MAX_DIGITS
     while len(moves) < TRIALS and kept > 0:
@@ -59,6 +66,8 @@ def _zeros(reference: Reference, noise: Array) -> Array:
     aligned = inflation(reference.factor, reference.exact.rank) * (
         _roundoff(reference.y) * reference.y_norm + _roundoff(reference.X) * shares.sum()
     )
+    # That is a factor of √rows at most, which holds the bound down where heavy rows inflate it.
+    aligned = np.where(noise > 0, np.minimum(aligned, 5 * noise * np.sqrt(len(reference.y))), aligned)
     return (shares <= np.maximum(10 * noise, 2 * aligned)) & (shares <= reference.y_norm / 10)
 
 
@@ -73,6 +82,18 @@ def _factor_serves(reference: Reference) -> bool:
         and SAFE_LENGTHS[0] < lengths.min() <= lengths.max() < SAFE_LENGTHS[1]
         and _roundoff(reference.X) * reference.conds[1] < FACTOR_SERVES
     )
+
+
+def _is_above_own_rounding(reference: Reference, move: float) -> bool:
+    """`_move_by_factor` errs by up to (roundoff · cond)² times the largest row of |X||b|.
+
+    Heavy rows raise that, and cond, without making the solution any more sensitive.
+    """
+    X, sizes = reference.X, np.abs(reference.exact.coef)
+    margin = 10 * (_roundoff(X) * reference.conds[1]) ** 2
+    if move > margin * (sizes @ reference.column_norms):  # a bound that needs no pass over X
+        return True
+    return all(move > margin * (np.abs(X[block]) @ sizes).max() for block in row_blocks(len(X), 4096))
 
 
 def _move_by_solving(reference: Reference, seed: int) -> Array:

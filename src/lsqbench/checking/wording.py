@@ -112,12 +112,14 @@ def conditioning(result: CheckResult) -> str:
 
 def no_cause(result: CheckResult) -> str:
     """For a result with no findings."""
-    missed = [o for o in result.outcomes if o.coefficient_digits is not None and not o.reaches(result.target_digits)]
-    if not any(outcome.solver in THE_FOUR for outcome in missed):
+    missed = [o for o in result.outcomes if o.solver in THE_FOUR and not o.reaches(result.target_digits)]
+    if not missed:
         return f"None was found that costs numpy's or scipy's solve or lstsq the target of {_target(result)}."
-    worst = min(missed, key=lambda outcome: outcome.score.digits_worst)
-    column = int(np.argmin(worst.coefficient_digits))  # type: ignore[arg-type]
     text = "None of the known causes explains the miss."
+    answers = [outcome.coefficient_digits for outcome in missed if outcome.coefficient_digits is not None]
+    if not answers:
+        return text
+    column = int(np.min(answers, axis=0).argmin())
     if result.shares[column] < SMALL_SHARE and not result.zeros[column]:
         text += (
             f" The term in {Labels(result.names).columns([column])} is only {number(result.shares[column])} "
