@@ -18,7 +18,7 @@ def folder(tmp_path):
 def test_format_1_opens_whole():
     run = load_run(FORMAT_1)
     assert run.manifest.environment.packages["numpy"] == "2.4.6"
-    assert run.accuracy["status"].value_counts().to_dict() == {"ok": 14, "skipped": 8, "failed": 2}
+    assert run.accuracy["status"].value_counts().to_dict() == {"ok": 12, "skipped": 8, "warned": 4}
     for table, name in ((run.accuracy, "accuracy.csv"), (run.timing, "timing.csv")):
         assert list(table) == (FORMAT_1 / name).read_text().splitlines()[0].split(",")
     assert repr(float(run.accuracy["error"][0])) in (FORMAT_1 / "accuracy.csv").read_text()

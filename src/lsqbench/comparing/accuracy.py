@@ -71,7 +71,7 @@ def _warning_verdict(pair: Pair, more_warnings: bool) -> Verdict:
     if more_warnings:
         return Verdict.CHANGED
     # A warning may go only along with its cause.
-    return direction(digits_gained(pair) < LEAST_DIGITS or pair.new["silently_wrong"].any())
+    return direction(digits_gained(pair) < LEAST_DIGITS or bool(pair.new["silently_wrong"].any()))
 
 
 def _answered(side: Columns) -> Array:

@@ -25,7 +25,7 @@ def by_cell(table: pd.DataFrame) -> dict[Key, Columns]:
     keys = table[["solver", *AXES]].astype(object)
     for position, (solver, *axes) in enumerate(keys.where(keys.notna(), None).itertuples(index=False)):
         rows.setdefault((solver, Cell(*axes)), []).append(position)
-    columns = {name: table[name].to_numpy() for name in table if name not in keys}
+    columns = {name: table[name].to_numpy() for name in table.columns if name not in keys}
     return {key: {name: values[at] for name, values in columns.items()} for key, at in rows.items()}
 
 

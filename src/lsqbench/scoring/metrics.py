@@ -64,7 +64,7 @@ def digits(error: float) -> float:
 
 
 def coefficient_digits(reference: Reference, coef: Array, zeros: Array | None = None) -> Array:
-    """Correct digits of each coefficient. One that is 0, or marked in `zeros`, is measured against ‖y‖ / ‖its column‖."""
+    """Correct digits of each coefficient. One that is 0, or is in `zeros`, is measured against ‖y‖ / ‖its column‖."""
     exact = reference.exact.coef
     as_zero = exact == 0 if zeros is None else (exact == 0) | zeros
     with np.errstate(all="ignore"):
