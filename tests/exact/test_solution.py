@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 from oracle import fractions, oracle
 
 from lsqbench import exact_solution, make_problem
-from lsqbench.exact import solution
+from lsqbench.exact import gram, solution
 from lsqbench.exact.solution import solve_exactly
 
 
@@ -43,6 +43,7 @@ def hard_cases():
 @pytest.fixture(params=["rational", "verified"])
 def route(request, monkeypatch):
     monkeypatch.setattr(solution, "RATIONAL_COLUMNS", 10**6 if request.param == "rational" else 0)
+    monkeypatch.setattr(gram, "KARATSUBA_COLUMNS", 10**6 if request.param == "rational" else 0)
 
 
 @pytest.mark.parametrize(("X", "y"), [pytest.param(X, y, id=name) for name, X, y in hard_cases()])
@@ -68,18 +69,27 @@ def test_any_small_problem_equals_the_oracle(data):
 @pytest.mark.parametrize("cond", [1, 1e6, 1e8, 1e15])
 @pytest.mark.parametrize("residual", [0, 1])
 def test_many_blocks_equal_whole_matrix_integer_arithmetic(cond, residual, monkeypatch):
-    problem = make_problem(5000, 24, cond, residual=residual)
+    problem = make_problem(5000, 40, cond, residual=residual)
     expected = solution._IntegerFit(problem.X, problem.y).coef
     monkeypatch.delattr(solution, "minimum_norm_solve")  # the proof must succeed without it
     assert exact_solution(problem.X, problem.y).tobytes() == expected.tobytes()
 
 
-def test_digits_at_their_largest_do_not_overflow_a_block():
+@pytest.mark.parametrize("karatsuba_columns", [0, 100])
+def test_digits_at_their_largest_do_not_overflow_a_block(karatsuba_columns, monkeypatch):
+    monkeypatch.setattr(gram, "KARATSUBA_COLUMNS", karatsuba_columns)
     # Every slice of this value is at or next to the largest digit, and all the products have one sign.
     value = 1 - 2.0**-22 - 2.0**-44 + 2.0**-53
     X = np.column_stack([np.full(9001, value), np.resize([value, -value, value], 9001)])
     y = np.resize([value, 0.3], 9001)
     assert exact_solution(X, y).tobytes() == solution._IntegerFit(X, y).coef.tobytes()
+
+
+def test_more_rows_than_an_int64_sum_holds():
+    value, rows = 1 - 2.0**-30, 2_200_000
+    fit = solve_exactly(np.full((rows, 1), value), np.full(rows, value / 2))
+    assert fit.coef.tolist() == [0.5]
+    assert fit.image_norm(np.ones(1)) == pytest.approx(value * rows**0.5, rel=1e-15)
 
 
 @pytest.mark.parametrize("shape", [(12, 4), (3, 5)])

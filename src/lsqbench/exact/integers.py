@@ -28,4 +28,4 @@ def rounded(numerator: int, power: int, denominator: int = 1) -> float:
 
 
 def bit_length(integers: Array) -> int:
-    return max(integers.max(), -integers.min()).bit_length()
+    return int(np.abs(integers).max()).bit_length()

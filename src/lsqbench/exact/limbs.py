@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import blas
 
 from lsqbench.arrays import Array
+from lsqbench.exact.integers import bit_length
 
 BITS = 22
 HALF = 1 << (BITS - 1)
+MASK = (1 << BITS) - 1
 # A sum of this many products of two digits of size at most HALF is at most 2^53: exact, in any order.
 EXACT_TERMS = 2048
-# `carried` leaves digits up to 1% over HALF, so products of Limbs get fewer terms.
-MAX_ORDER = 2000
 
 Sums = dict[int, Array]
 
@@ -30,15 +31,20 @@ def add_at(sums: Sums, level: int, digits: Array) -> None:
         sums[level] = digits
 
 
-def carry_into(total: Sums, sums: Sums) -> Sums:
-    """Add `sums` to `total`, with the high part of each level moved one level up. Uses `sums` up."""
-    for level, digits in sums.items():
-        high = digits + HALF
-        high >>= BITS
-        digits -= high << BITS
-        add_at(total, level, digits)
-        add_at(total, level + 1, high)
-    return total
+def _take_carry(digits: Array) -> Array:
+    """Bring int64 digits to at most HALF, in place, and return what the next level is owed."""
+    digits += HALF
+    high = digits >> BITS
+    digits &= MASK
+    digits -= HALF
+    return high
+
+
+def carry_once(sums: Sums) -> Sums:
+    """The same number with far smaller levels. Uses `sums` up."""
+    for level, high in [(level, _take_carry(digits)) for level, digits in sums.items()]:
+        add_at(sums, level + 1, high)
+    return sums
 
 
 @dataclass(frozen=True)
@@ -50,20 +56,30 @@ class Limbs:
 
     @staticmethod
     def carried(sums: Sums) -> "Limbs":
-        """From levels of size below 2^58, which two rounds of carries bring down to about HALF."""
-        sums = carry_into({}, carry_into({}, sums))
-        levels = [level for level in sorted(sums) if sums[level].any()] or [0]
-        return Limbs(levels, np.array([sums[level] for level in levels], dtype=np.float64))
+        """With carries passed up until every digit is at most HALF. Uses `sums` up."""
+        levels, kept = [], []
+        while sums:
+            level = min(sums)
+            digits = sums.pop(level)
+            high = _take_carry(digits)
+            if level + 1 in sums or np.count_nonzero(high):
+                add_at(sums, level + 1, high)
+            if np.count_nonzero(digits) or not (sums or kept):
+                levels.append(level)
+                kept.append(digits)
+        return Limbs(levels, np.array(kept, dtype=np.float64))
 
     @staticmethod
     def of(integers: Array) -> "Limbs":
-        """From int64 or Python integers."""
-        digits: list[Array] = []
-        while integers.any() or not digits:
-            high = (integers + HALF) >> BITS
-            digits.append(integers - (high << BITS))
-            integers = high
-        return Limbs(list(range(len(digits))), np.array(digits, dtype=np.float64))
+        """From int64 of at most 62 bits, or Python integers."""
+        levels = list(range((bit_length(integers) + 1) // BITS + 1))
+        # With HALF added at every level below the top, plain shifts and masks give balanced digits.
+        biased = integers + sum(HALF << (BITS * level) for level in levels[:-1])
+        digits = np.array(
+            [biased >> (BITS * level) & MASK for level in levels[:-1]] + [biased >> (BITS * levels[-1])], float
+        )
+        digits[:-1] -= HALF
+        return Limbs(levels, digits)
 
     @property
     def T(self) -> "Limbs":
@@ -72,20 +88,28 @@ class Limbs:
     def __getitem__(self, index: tuple[slice | int, ...]) -> "Limbs":
         return Limbs(self.levels, self.digits[(slice(None), *index)])
 
-    def __matmul__(self, other: "Limbs") -> "Limbs":
+    def congruent(self, upper: "Limbs") -> "Limbs":
+        """upperᵀ · self · upper, for a symmetric self and an upper triangular `upper`."""
+        half = self._premultiplied(upper)
+        return Limbs(half.levels, np.ascontiguousarray(half.T.digits))._premultiplied(upper)
+
+    def _premultiplied(self, upper: "Limbs") -> "Limbs":
+        """upperᵀ · self"""
         sums: Sums = {}
-        for left_level, left in zip(self.levels, self.digits, strict=True):
-            for right_level, right in zip(other.levels, other.digits, strict=True):
-                add_at(sums, left_level + right_level, (left @ right).astype(np.int64))
+        for right_level, right in zip(upper.levels, map(np.asfortranarray, upper.digits), strict=True):
+            for left_level, left in zip(self.levels, self.digits, strict=True):
+                product = blas.dtrmm(1.0, right, left.T, side=1).T
+                add_at(sums, left_level + right_level, product.astype(np.int64))
         return Limbs.carried(sums)
 
     def times(self, vector: Array) -> Array:
         """The exact product with a vector of integers, as Python integers."""
         pieces = Limbs.of(vector)
-        products = (self.digits @ pieces.digits.T).astype(np.int64)
-        sums = np.zeros((self.levels[-1] + len(pieces.levels), products.shape[1]), np.int64)
-        for level, product in zip(self.levels, products, strict=True):
-            sums[level : level + len(pieces.levels)] += product.T
+        products = (self.digits @ pieces.digits.T).astype(np.int64).transpose(2, 0, 1)
+        sums = np.zeros((self.levels[-1] + len(pieces.levels), products.shape[2]), np.int64)
+        levels = np.array(self.levels)
+        for piece, product in enumerate(products):
+            sums[levels + piece] += product
         levels = np.flatnonzero(sums.any(axis=1))
         return _join(levels.tolist(), sums[levels])
 
@@ -105,4 +129,4 @@ class Limbs:
 
 def _join(levels: Iterable[int], digits: Array) -> Array:
     weights = np.array([1 << (BITS * level) for level in levels], dtype=object)
-    return np.moveaxis(digits, 0, -1).astype(object) @ weights
+    return (digits.T.astype(object) @ weights).T

@@ -10,7 +10,7 @@ from lsqbench.arrays import Array, as_problem, require_finite
 from lsqbench.errors import InputError
 from lsqbench.exact.gram import TOO_LARGE, column_maxima, sliced_gram
 from lsqbench.exact.integers import rounded, to_integers
-from lsqbench.exact.limbs import MAX_ORDER
+from lsqbench.exact.limbs import EXACT_TERMS
 from lsqbench.exact.rational import from_flint, minimum_norm_solve, to_flint
 from lsqbench.exact.verified import verified_solve
 
@@ -33,7 +33,7 @@ def solve_exactly(X: Array, y: Array) -> "ExactFit":
     if not np.isfinite(maxima).all():
         require_finite(X, y)
     rows, cols = X.shape
-    if cols <= rows and cols < MAX_ORDER and maxima.max() < TOO_LARGE:
+    if cols <= rows and cols < EXACT_TERMS and maxima.max() < TOO_LARGE:
         fit: ExactFit = _SlicedFit(X, y, maxima)
     else:
         fit = _IntegerFit(X, y)

@@ -36,7 +36,7 @@ def verified_solve(matrix: Limbs, rhs: Array, powers: list[int]) -> Array | None
             return None
         step = Limbs.of(_fixed_point(lapack.dtrtri(factor)[0], 2 * BITS - 2)[0])
         preconditioners.append(step)
-        matrix, rhs = step.T @ (matrix @ step), step.T.times(rhs)
+        matrix, rhs = matrix.congruent(step), step.T.times(rhs)
 
     # log2 of the most that the largest entry of a residual can move an entry of the answer
     gain = 1 + math.log2(len(floats)) / 2 - math.log2(floor) - power
@@ -54,7 +54,8 @@ def _refine(matrix: Limbs, residual: Array, preconditioners: list[Limbs], gain: 
     for _ in range(MAX_STEPS):
         size = bit_length(residual)
         radius = 1 << max(size + gain, 0) if size else 0
-        reach = bit_length(solution) + sum(step.approximation[1] + BITS for step in preconditioners)
+        # Rounding is worth a try once the radius is 53 bits below the answer, which is about this long.
+        reach = bit_length(solution) + BITS * len(preconditioners)
         if not size or size + gain + 53 < reach:
             answer = solution
             for step in reversed(preconditioners):

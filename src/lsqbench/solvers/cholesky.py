@@ -1,5 +1,8 @@
 """The two fast routes of `lstsq`. Each returns None where it cannot vouch for its answer."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.linalg import blas, lapack
 
@@ -22,12 +25,12 @@ class GramFactor:
 
     def __init__(self, gram: Array) -> None:
         squares = gram.diagonal()
-        self.cond = np.inf
+        self.cond = math.inf
         if SAFE_SQUARES[0] < squares.min() and squares.max() < SAFE_SQUARES[1]:
             self.scales = np.sqrt(squares)
-            scaled = gram / self.scales / self.scales[:, None]
-            norm = np.abs(scaled).sum(axis=0).max()
-            self.lower, failed = lapack.dpotrf(scaled.T, lower=True, overwrite_a=True)
+            scaled = (gram / blas.dger(1.0, self.scales, self.scales).T).T
+            norm = lapack.dlange("I", scaled)
+            self.lower, failed = lapack.dpotrf(scaled, lower=True, overwrite_a=True)
             if not failed:
                 self.cond = 1 / max(lapack.dpocon(self.lower, norm, uplo="L")[0], 1e-300)
 
@@ -37,33 +40,38 @@ class GramFactor:
 
     def solve_scaled(self, rhs: Array) -> Array:
         """gram⁻¹ rhs, times the scales."""
-        return lapack.dpotrs(self.lower, rhs / self.scales, lower=True)[0]
+        half = blas.dtrsv(self.lower, rhs / self.scales, lower=True)
+        return blas.dtrsv(self.lower, half, lower=True, trans=1)
 
 
 def sample(values: Array, count: int) -> Array:
     """Rows spread over the whole array, by the golden ratio so that no period in the data lines up with them."""
-    rows = np.arange(count) * 0.6180339887498949 % 1 * len(values)
-    return values[rows.astype(np.intp)].astype(np.float64, copy=False)
+    rows = np.arange(count) * int(0.6180339887 * 2**32) % 2**32 * len(values) >> 32
+    return values[rows].astype(np.float64, copy=False)
 
 
-def _blocks(X: Array, y: Array, least_rows: int) -> list[tuple[Array, Array]]:
-    """Views that stay in the cache from one product to the next."""
-    height = min(max(2**16 // X.shape[1], least_rows), max(len(X) // 8, 2**13 // X.shape[1], 1))
-    height = -(-height // SUM_LENGTH) * SUM_LENGTH
-    return [(X[block], y[block]) for block in row_blocks(len(X), height)]
+def _blocks(X: Array, y: Array, least_rows: int, *, copied: bool = False) -> Iterator[tuple[Array, Array]]:
+    """Rows in float64, few enough to stay in the cache from one product to the next."""
+    rows, cols = X.shape
+    # A copy, ours or the one that BLAS needs of a strided view, must stay a small share of X.
+    if copied or X.dtype != np.float64 or not X.flags.forc:
+        height = min(max(2**15 // cols, least_rows), max(rows * X.itemsize // 128, 2**13 // cols, 1))
+    else:
+        height = min(max(2**18 // cols, least_rows), 2**14)
+    for block in row_blocks(rows, -(-height // SUM_LENGTH) * SUM_LENGTH):
+        yield X[block].astype(np.float64, copy=False), y[block].astype(np.float64, copy=False)
 
 
-def refined_normal_equations(X: Array, y: Array, cutoff: float) -> Array | None:
-    """Cholesky on the normal equations, then refinement on the true residual.
+def refined_normal_equations(X: Array, y: Array, cutoff: float, roundoff: float) -> Array | None:
+    """Cholesky on the normal equations, then refinement on the true residual, for a result held to `roundoff`.
 
     Each step gains a factor of about u · cond², so it serves up to a scaled cond near 1e7 (Björck, "Stability
     analysis of the method of seminormal equations", Linear Algebra Appl. 88, 1987).
     """
     rows, cols = X.shape
     gram, rhs, y_square = np.zeros((cols, cols)), np.zeros(cols), 0.0
-    for A, b in _blocks(X, y, 2048):
-        A, b = A.astype(np.float64, copy=False), b.astype(np.float64, copy=False)
-        gram += A.T @ A
+    for A, b in _blocks(X, y, 4096):
+        gram += _gram(A)
         rhs += b @ A
         y_square += b @ b
     factor = GramFactor(gram)
@@ -75,9 +83,7 @@ def refined_normal_equations(X: Array, y: Array, cutoff: float) -> Array | None:
     last_step = blas.dnrm2(first)
     contraction = U * factor.cond
     # The error that QR leaves on a tall matrix, which is well below the textbook bound.
-    noise = consistent_noise = last_step * (
-        UNIT_ROUNDOFF[np.result_type(X, y).name] + U * np.sqrt(factor.cond * cols / rows) / 30
-    )
+    noise = consistent_noise = last_step * (roundoff + U * math.sqrt(factor.cond * cols / rows) / 12)
     for _ in range(MAX_STEPS):
         if contraction * last_step <= noise:
             return coef
@@ -85,11 +91,20 @@ def refined_normal_equations(X: Array, y: Array, cutoff: float) -> Array | None:
         correction = factor.solve_scaled(gradient)
         coef += correction / factor.scales
         step = blas.dnrm2(correction)
-        noise = consistent_noise + U * factor.cond * residual_norm / np.sqrt(rows) / 1000
+        noise = consistent_noise + U * factor.cond * residual_norm / math.sqrt(rows) / 1000
         if step > last_step / 2:
             return coef if step < 1000 * noise else None
         contraction, last_step = min(step / last_step, 10 * U * factor.cond), step
     return None
+
+
+def _gram(A: Array) -> Array:
+    rows, cols = A.shape
+    if cols >= 8 or rows % 4 or rows < 1024 or not A.flags.c_contiguous:
+        return A.T @ A
+    # BLAS is so slow on a few columns that it pays to set four rows side by side, and keep the diagonal blocks.
+    folded = A.reshape(-1, 4 * cols)
+    return (folded.T @ folded).reshape(4, cols, 4, cols).trace(axis1=0, axis2=2)
 
 
 def _gradient(X: Array, y: Array, coef: Array) -> tuple[Array, float]:
@@ -97,19 +112,23 @@ def _gradient(X: Array, y: Array, coef: Array) -> tuple[Array, float]:
     cols = X.shape[1]
     sums, square = [], 0.0
     for A, b in _blocks(X, y, SUM_LENGTH):
-        A = A.astype(np.float64, copy=False)
         residual = b - A @ coef
         square += residual @ residual
         whole = len(A) - len(A) % SUM_LENGTH
         parts = residual[:whole].reshape(-1, 1, SUM_LENGTH) @ A[:whole].reshape(-1, SUM_LENGTH, cols)
-        sums.append(parts.sum(axis=0)[0] + residual[whole:] @ A[whole:])
-    return np.array(sums).T.copy().sum(axis=1), np.sqrt(square)
+        sums += [_pairwise_sum(parts[:, 0]), residual[whole:] @ A[whole:]]
+    return _pairwise_sum(np.array(sums)), math.sqrt(square)
+
+
+def _pairwise_sum(rows: Array) -> Array:
+    """numpy sums pairwise only along a contiguous axis."""
+    return rows.T.copy().sum(axis=1)
 
 
 def sampled_preconditioner(X: Array, y: Array) -> tuple[Array, Array] | None:
     """The triangular factor of a sample of the rows, and a first guess from the same sample."""
     cols = X.shape[1]
-    count = 3 * cols + 32
+    count = 2 * cols + 32
     augmented = augmented_triangle(sample(X, count), sample(y, count))
     triangle, projected = augmented[:-1, :-1], augmented[:-1, -1]
     gram = triangle.T @ triangle
@@ -117,7 +136,7 @@ def sampled_preconditioner(X: Array, y: Array) -> tuple[Array, Array] | None:
     # A ridge keeps the guess short. A long one would carry its own rounding errors into the answer.
     gram.flat[:: cols + 1] += 1e-4 * squares
     ridge = GramFactor(gram)
-    if np.isinf(ridge.cond) or not (triangle.diagonal() ** 2 > (4 * U) ** 2 * squares).all():
+    if math.isinf(ridge.cond) or not (triangle.diagonal() ** 2 > (4 * U) ** 2 * squares).all():
         return None
     return np.asfortranarray(triangle), ridge.solve_scaled(projected @ triangle) / ridge.scales
 
@@ -130,13 +149,15 @@ def preconditioned_cholesky_qr(X: Array, y: Array, preconditioner: Array, guess:
     """
     cols = X.shape[1]
     gram, rhs = np.zeros((cols, cols), order="F"), np.zeros(cols)
-    for A, b in _blocks(X, y, 1024):
-        basis = np.array(A, np.float64, order="F")
+    for A, b in _blocks(X, y, 512, copied=True):
+        basis = np.array(A, order="F")
         residual = blas.dgemv(-1.0, basis, guess, 1.0, b)
         basis = blas.dtrsm(1.0, preconditioner, basis, side=1, overwrite_b=True)
         gram = blas.dsyrk(1.0, basis, 1.0, gram, trans=1, lower=True, overwrite_c=True)
         rhs += blas.dgemv(1.0, basis, residual, trans=1)
-    factor = GramFactor(gram + np.tril(gram, -1).T)
+    gram = gram + gram.T
+    gram.flat[:: cols + 1] /= 2
+    factor = GramFactor(gram)
     if not (factor.cond < NEARLY_ORTHOGONAL and np.isfinite(rhs).all()):
         return None
     upper = factor.lower.T * factor.scales

@@ -7,7 +7,7 @@ import scipy.linalg
 from numpy.typing import ArrayLike
 from scipy.linalg import blas, lapack
 
-from lsqbench.arrays import Array, as_problem, column_norms, nonzero, require_finite
+from lsqbench.arrays import UNIT_ROUNDOFF, Array, as_problem, column_norms, nonzero, require_finite
 from lsqbench.errors import InputError, RankWarning
 from lsqbench.solvers import cholesky
 from lsqbench.solvers.fit import Fit
@@ -36,11 +36,10 @@ def lstsq(X: ArrayLike, y: ArrayLike) -> Array:
 def fit(X: Array, y: Array) -> Fit:
     """`lstsq` with the rank that it found."""
     rows, cols = X.shape
-    dtype = np.result_type(X, y)
-    cutoff = CUTOFF[dtype.name]
+    dtype = "float32" if X.dtype == y.dtype == np.float32 else "float64"
     # Overflow or NaN sends a fast route on to the next; the answer is checked below.
     with np.errstate(all="ignore"):
-        result = _fit_tall(X, y, cutoff) if rows >= cols else _fit_wide(X, y, cutoff)
+        result = _fit_tall(X, y, dtype) if rows >= cols else _fit_wide(X, y, CUTOFF[dtype])
         coef = result.coef.astype(dtype, copy=False)
     if not np.isfinite(coef).all():
         raise InputError(f"The solution is past the range of {dtype}; change the units of X or y.")
@@ -50,15 +49,16 @@ def fit(X: Array, y: Array) -> Fit:
     return Fit(coef, result.rank)
 
 
-def _fit_tall(X: Array, y: Array, cutoff: float) -> Fit:
+def _fit_tall(X: Array, y: Array, dtype: str) -> Fit:
     rows, cols = X.shape
+    cutoff = CUTOFF[dtype]
     start = None
     if rows >= TALL * cols + 1000:
         probe = cholesky.sample(X, 3 * cols // 2 + 16)
         if not cholesky.GramFactor(probe.T @ probe).refinable(cutoff):
             start = cholesky.sampled_preconditioner(X, y)
     if start is None:
-        coef = cholesky.refined_normal_equations(X, y, cutoff)
+        coef = cholesky.refined_normal_equations(X, y, cutoff, UNIT_ROUNDOFF[dtype])
         if coef is not None:
             return Fit(coef, cols)
     elif reduced := cholesky.preconditioned_cholesky_qr(X, y, *start):
