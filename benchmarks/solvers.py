@@ -58,7 +58,8 @@ class Speed:
     params, param_names = _timed.params, _timed.names
     version = f"generator {GENERATOR_VERSION}, {_study.threads} threads"
     rounds = max(_study.rounds, 1)
-    repeat = (3, 10, 0.02)
+    # asv's test takes samples as independent, which those from one process and one moment are not.
+    repeat = 1
     warmup_time = 0
     timeout = 60 + 4 * _study.timeout
 

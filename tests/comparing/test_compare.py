@@ -109,6 +109,13 @@ def test_a_slowdown_is_told_from_noise(base, seed):
     assert found(compare(before, with_times(base, seed + 10, 1.3))) == {("worse", "numpy-solve", "time")}
 
 
+@pytest.mark.parametrize(("factor", "solvers"), [(1.15, set()), (1.5, {"numpy-solve", "mine.py:solve"})])
+def test_a_shift_of_all_solvers_is_drift_only_while_it_is_small(base, factor, solvers):
+    new = with_times(base, 1)
+    new = replace(new, samples=new.samples.assign(seconds=new.samples["seconds"] * factor))
+    assert {change.solver for change in compare(with_times(base, 0), new).changes} == solvers
+
+
 def test_times_from_another_machine_are_shown_but_not_judged(base):
     elsewhere = msgspec.structs.replace(base.manifest, machine=base.manifest.machine | {"cpu": "other"})
     comparison = compare(with_times(base, 0), replace(with_times(base, 1, 3), manifest=elsewhere))

@@ -4,40 +4,61 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy import stats
 
 from lsqbench.arrays import Array
 from lsqbench.comparing.changes import Change, Verdict, direction
 from lsqbench.comparing.pairs import Columns, Pair
-from lsqbench.comparing.significance import discoveries, moderated_p
+from lsqbench.comparing.significance import discoveries
 
-LEAST_TIME_RATIO = 1.2
-# The least noise assumed between rounds, as a standard deviation of the logarithm of time
-LEAST_NOISE = 0.02
+LEAST_SHIFT = math.log(1.2)
+# The least standard deviation assumed for the shift of one cell between two runs
+LEAST_NOISE = 0.045
 LEAST_MEMORY_RATIO = 1.25
 LEAST_BYTES = 250_000
 
 
-def round_logs(side: Columns) -> Array:
-    """One value a round: its samples share a process and a moment, so they are not independent."""
-    return np.log([np.median(side["seconds"][side["round"] == number]) for number in np.unique(side["round"])])
+def quiet_rounds(side: Columns) -> Array:
+    """The logarithms of the medians of the faster half of the rounds.
+
+    A round's samples share a process and a moment, so they count as one. A busy machine only ever adds time.
+    """
+    medians = sorted(np.median(side["seconds"][side["round"] == number]) for number in np.unique(side["round"]))
+    return np.log(medians[: math.ceil(len(medians) / 2)])
 
 
 def time_ratio(pair: Pair) -> float:
-    return math.exp(round_logs(pair.new).mean() - round_logs(pair.base).mean())
+    return math.exp(quiet_rounds(pair.new).mean() - quiet_rounds(pair.base).mean())
 
 
 def time_changes(pairs: Sequence[Pair], *, same_machine: bool) -> Iterator[Change]:
-    logs = [(round_logs(pair.base), round_logs(pair.new)) for pair in pairs]
-    spreads = [np.std(side, ddof=1) for both in logs for side in both if len(side) > 1]
-    noise = max(float(np.median(spreads)), LEAST_NOISE) if spreads else math.inf
-    significant = discoveries([moderated_p(base, new, noise) for base, new in logs])
-    for pair, (base, new), stands in zip(pairs, logs, significant, strict=True):
-        shift = new.mean() - base.mean()
-        judged = same_machine and bool(spreads)
-        if abs(shift) >= math.log(LEAST_TIME_RATIO) and (stands or not judged):
+    if not pairs:
+        return
+    rounds = [(quiet_rounds(pair.base), quiet_rounds(pair.new)) for pair in pairs]
+    shifts = np.array([new.mean() - base.mean() for base, new in rounds])
+    own, scatter = shifts.copy(), shifts.copy()
+    solvers = np.array([pair.solver for pair in pairs])
+    for solver in set(solvers):
+        mine = solvers == solver
+        own[mine] -= _drift(shifts[~mine])
+        scatter[mine] -= np.median(shifts[mine])
+    # Allowing for drift may excuse a change, but must not make one up.
+    own[own * shifts <= 0] = 0
+    between_runs = max(stats.median_abs_deviation(scatter, scale="normal"), LEAST_NOISE)
+    errors = [math.sqrt(between_runs**2 + base.var() + new.var()) for base, new in rounds]
+    significant = discoveries((2 * stats.norm.sf(np.abs(own) / errors)).tolist())
+    for pair, (base, new), shift, stands in zip(pairs, rounds, own, significant, strict=True):
+        judged = same_machine and all(len(set(side["round"])) > 1 for side in (pair.base, pair.new))
+        if abs(shift) >= LEAST_SHIFT and (stands or not judged):
             before, after = (f"{math.exp(side.mean()) * 1e3:.3g} ms" for side in (base, new))
             verdict = direction(shift > 0) if judged else Verdict.NOT_JUDGED
             yield Change(verdict, "time", pair.solver, pair.cell, before, after, abs(shift) / math.log(2))
+
+
+def _drift(others: Array) -> float:
+    """A small shift that the other solvers share is the machine's doing; a large one is a change in them all."""
+    shared = float(np.median(others)) if len(others) else 0.0
+    return shared if abs(shared) < LEAST_SHIFT else 0.0
 
 
 def memory_changes(pairs: Sequence[Pair]) -> Iterator[Change]:

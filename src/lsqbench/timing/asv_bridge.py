@@ -30,6 +30,8 @@ from lsqbench.text import plain
 from lsqbench.timing.grid import Grid
 
 BENCHMARK = "solvers.Speed.time_solve"
+# The least and the most calls in a round, and the seconds after which it stops
+REPEAT = (3, 10, 0.02)
 
 # One round of one solver on one cell: a status, a message, and the seconds of each call
 Timer = Callable[[SolverRef, Cell], tuple[Status, str, list[float]]]
@@ -59,7 +61,7 @@ def asv_timer(study: Study, solvers: Sequence[SolverRef]) -> Iterator[Timer]:
             name = f"{BENCHMARK}-{grid.position(str(solver.target), cell)}"
             benchmark = {"name": name, "params": [], "timeout": 10 + 5 * study.timeout}
             try:
-                result = runner.run_benchmark(benchmark, server, profile=False)
+                result = runner.run_benchmark(benchmark, server, profile=False, extra_params={"repeat": REPEAT})
             except util.UserError:
                 if server.interrupted:  # asv's word for Ctrl-C
                     raise KeyboardInterrupt from None
