@@ -57,9 +57,8 @@ def _solved_once(solver: str, cell: Cell) -> tuple[SolverFunction, Problem]:
 class Speed:
     params, param_names = _timed.params, _timed.names
     version = f"generator {GENERATOR_VERSION}, {_study.threads} threads"
-    rounds = max(_study.rounds, 1)
     # asv's test takes samples as independent, which those from one process and one moment are not.
-    repeat = 1
+    rounds, repeat = 10, 1
     warmup_time = 0
     timeout = 60 + 4 * _study.timeout
 

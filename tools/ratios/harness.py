@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
+import tomli_w
 from msgspec.structs import replace
 
 from lsqbench import check, make_problem
@@ -21,6 +23,7 @@ from lsqbench.timing.asv_bridge import asv_timer
 from tools.ratios import peers
 from tools.ratios.clock import race
 
+SUITE = Path(__file__).parents[2] / "benchmarks"
 PLAIN_SUITE = """
 from lsqbench import make_problem
 from lsqbench.solvers.table import SOLVERS
@@ -73,17 +76,25 @@ def asv_speed() -> None:
         (folder / "benchmarks").mkdir()
         suite = PLAIN_SUITE.format(params=[study.solvers, study.shapes, study.cond])
         (folder / "benchmarks" / "__init__.py").write_text(suite)
-        (folder / "asv.conf.json").write_text(json.dumps({"version": 1, "repo": ".", "dvcs": "none"}))
-        variables = os.environ | {"HOME": name, "OPENBLAS_NUM_THREADS": "1"}
+        config = {"version": 1, "repo": ".", "dvcs": "none"}
+        (folder / "asv.conf.json").write_text(json.dumps(config))
+        variables = os.environ | {"HOME": name, "OPENBLAS_NUM_THREADS": "1", "LSQBENCH_STUDY": f"{name}/study.toml"}
 
         def asv(*arguments: str) -> None:
             command = [sys.executable, "-m", "asv", *arguments]
             subprocess.run(command, cwd=folder, env=variables, check=True, capture_output=True)
 
         asv("machine", "--yes")
-        fast, plain = race(ours, partial(asv, "run", "--python=same"), least=1)
+        (folder / "study.toml").write_text(tomli_w.dumps(msgspec.to_builtins(study)))
+        (folder / "own.json").write_text(
+            json.dumps(config | {"benchmark_dir": str(SUITE), "launch_method": "forkserver"})
+        )
+        run = partial(asv, "run", "--python=same")
+        in_run, in_asv, plain = race(ours, partial(run, "--config=own.json", "--bench=Speed"), run, least=1)
     count = len(study.timed_cells()) * len(solvers)
-    print(f"Timing {count} combinations: {fast:.1f} s against {plain:.1f} s for a plain suite, {plain / fast:.1f}x")
+    print(f"Timing {count} combinations takes a plain asv suite {plain:.1f} s")
+    for label, seconds in (("in lsqbench run", in_run), ("by asv run", in_asv)):
+        print(f"  ours, {label}: {seconds:.1f} s, {plain / seconds:.1f}x")
 
 
 def check_speed() -> None:

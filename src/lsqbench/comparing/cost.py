@@ -13,7 +13,7 @@ from lsqbench.comparing.significance import discoveries
 
 LEAST_SHIFT = math.log(1.2)
 # The least standard deviation assumed for the shift of one cell between two runs
-LEAST_NOISE = 0.045
+LEAST_NOISE = 0.055
 LEAST_MEMORY_RATIO = 1.25
 LEAST_BYTES = 250_000
 
