@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 
@@ -35,6 +35,12 @@ for _name in _study.solvers:
         _solvers[_name] = _error
 threadpool_limits(_study.threads)
 
+# So are the problems to time, where they are small.
+_timed_problem = cache(partial(generate, seed=0))
+if sum(cell.rows * cell.cols for cell in _study.timed_cells()) < 2e7:
+    for _timed_cell in _study.timed_cells():
+        _timed_problem(_timed_cell)
+
 
 def _cell(grid: Grid, labels: tuple[str, ...]) -> Cell:
     if (cell := grid.cell(labels)) is None:
@@ -45,7 +51,7 @@ def _cell(grid: Grid, labels: tuple[str, ...]) -> Cell:
 @cache
 def _solved_once(solver: str, cell: Cell) -> tuple[SolverFunction, Problem]:
     """asv reruns `setup` before every call. The one solve here warms up, and keeps a failure from being timed."""
-    function, problem = _solvers[solver], generate(cell, seed=0)
+    function, problem = _solvers[solver], _timed_problem(cell)
     if isinstance(function, InputError):
         raise NotImplementedError(str(function))
     if (first := attempt(function, problem.X, problem.y)).coef is None:

@@ -76,7 +76,7 @@ def asv_speed() -> None:
         (folder / "benchmarks").mkdir()
         suite = PLAIN_SUITE.format(params=[study.solvers, study.shapes, study.cond])
         (folder / "benchmarks" / "__init__.py").write_text(suite)
-        config = {"version": 1, "repo": ".", "dvcs": "none"}
+        config = {"version": 1, "repo": ".", "dvcs": "none", "environment_type": "existing"}
         (folder / "asv.conf.json").write_text(json.dumps(config))
         variables = os.environ | {"HOME": name, "OPENBLAS_NUM_THREADS": "1", "LSQBENCH_STUDY": f"{name}/study.toml"}
 
