@@ -13,7 +13,8 @@ from lsqbench.report.scoreboard import reach, scoreboard
 
 
 def said(run, part=0):
-    return {finding.title: finding.text for finding in findings(read_results(run).parts()[part])}
+    found = findings(read_results(run).parts()[part])
+    return {finding.title: " ".join([finding.text, *finding.points]) for finding in found}
 
 
 def lines(run):
@@ -22,10 +23,36 @@ def lines(run):
 
 def test_the_first_finding_names_the_fastest_solver_that_is_accurate_enough(standard):
     title, text = next(iter(said(standard).items()))
-    assert title == "For 8 digits"
-    assert "(float64, 4000 × 10)" in text
-    assert "With residual 0: numpy-solve at cond 1 to 1e3; lsqbench at cond 1e6" in text
-    assert text.endswith("to 1e14.")
+    assert title == "Which solver to use"
+    assert "(float64, 4000 × 10), in the least time" in text
+    assert "exact (residual 0): use numpy-solve at cond 1 to 1e3; use lsqbench at cond 1e6" in text
+    assert "no solver has 8 digits at cond 1e10 to 1e14." in text
+
+
+@pytest.mark.parametrize(("factor", "solver"), [(0.63, "numpy-solve"), (0.4, "scipy-solve-pos")])
+def test_the_advice_follows_a_lead_in_time_only_if_it_is_more_than_noise(standard, factor, solver):
+    timing = standard.timing.copy()
+    timing.loc[timing.eval("solver == 'scipy-solve-pos' and cond == 1"), ["seconds", "seconds_q1", "seconds_q3"]] *= (
+        factor
+    )
+    assert f"(residual 0): use {solver} at cond 1" in said(replace(standard, timing=timing))["Which solver to use"]
+
+
+def test_rank_deficiency_is_not_hidden_by_the_advice_or_by_the_failure_of_qr(measure):
+    text = said(measure(shapes=[[200, 8]], cond=[10], residual=[0], deficiency=[0, 3]))
+    assert "use any solver at cond 10." in text["Which solver to use"]
+    assert "another deficiency, this advice can give fewer than 8 digits in 1 of 1 cell." in text["Which solver to use"]
+    assert "Some solver does have a digit on" in text["Silently wrong"]
+
+
+def test_the_advice_names_the_families_that_it_leaves_out(mixed):
+    assert said(mixed)["Which solver to use"].endswith("For one-hot, with no cond to choose, see the chooser.")
+
+
+def test_an_effect_on_many_solvers_names_a_few(known):
+    results = read_results(known)
+    (effect,) = effects(results)
+    assert f" for {(effect.changes >= 1).sum() - 3} others" in effect_finding(results, effect).text
 
 
 @pytest.mark.skipif(np.__version__.startswith("1."), reason="numpy 1 has the same cutoff as scipy")

@@ -1,7 +1,7 @@
 import pytest
 
 from lsqbench.report.drawing import styles
-from lsqbench.report.words import duration, percent, short_labels, without_folders
+from lsqbench.report.words import duration, percent, pieces, short_labels, without_folders, wrapped
 
 
 def test_labels_drop_only_the_folders_that_tell_nothing():
@@ -24,6 +24,12 @@ def test_solvers_look_different_and_the_default_ones_always_the_same():
 @pytest.mark.parametrize(("count", "text"), [(0, "0%"), (1, "<1%"), (500, "50%"), (999, ">99%"), (1000, "100%")])
 def test_a_share_is_never_rounded_to_none_or_all(count, text):
     assert percent(count, 1000) == text
+
+
+def test_shapes_amounts_and_names_are_never_broken():
+    text = "pinv and numpy-solve take 1.7 MB at 10000 × 20, residual 1e-2"
+    assert pieces(text)[1::2] == ["numpy-solve", "1.7 MB", "10000 × 20", "residual 1e-2"]
+    assert wrapped("float64, 10000 × 20", 16) == "float64,\n10000 × 20"
 
 
 def test_durations():

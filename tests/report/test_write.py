@@ -11,8 +11,9 @@ import pytest
 
 from lsqbench.cli.report import show_report
 from lsqbench.report import plotting
-from lsqbench.report.accuracy_charts import digits_against_cond
+from lsqbench.report.accuracy_charts import digits_against_axis, digits_against_cond
 from lsqbench.report.cost_charts import time_against_size
+from lsqbench.report.effects import effects
 from lsqbench.report.example import compare
 from lsqbench.report.results import read_results
 from lsqbench.report.write import write_report
@@ -53,6 +54,14 @@ def test_a_square_shape_is_shown_beside_tall_ones_though_timed_at_another_residu
     assert chart.figure.texts[0].get_text() == "Time against size: float64"
 
 
+def test_many_solvers_are_split_over_panels(known):
+    results = read_results(known)
+    with plotting.settings():
+        chart = digits_against_axis(results, *effects(results))
+    titles = [axes.get_title().replace("\n", " ").split(", ") for axes in chart.figure.axes]
+    assert titles == [results.solvers[:4], results.solvers[4:8], results.solvers[8:]]
+
+
 def test_the_example_agrees_and_then_does_not(standard):
     near, far = (compare(example).text for example in standard.examples)
     assert near.startswith("100 points of y = 1 + 2x, with noise of standard deviation 2")
@@ -85,6 +94,10 @@ def test_the_scoreboard_fits_80_columns_with_12_solvers(known, capsys):
     *board, last = capsys.readouterr().out.splitlines()
     assert last == f"Report: {known.path / 'report.html'}"
     assert max(map(len, board)) <= 80
+    title, residuals, levels = board[1:4]
+    assert title.endswith("keeps 12, 8 and 4 digits")
+    assert levels.split()[1:7] == ["12", "8", "4"] * 2
+    assert residuals.index("residual 1e-2") == levels.rindex("12")
     assert next(line for line in board if line.startswith("lsmr")).split()[1:4] == ["1", "1", "1"]
 
 

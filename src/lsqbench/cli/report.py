@@ -2,6 +2,7 @@
 
 import argparse
 import textwrap
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,37 +42,56 @@ def show_report(folder: Path) -> None:
 
 
 def _print_scoreboard(board: "Scoreboard") -> None:
-    from lsqbench.cli.terminal import print_table, print_text
+    from lsqbench.cli.terminal import print_text
+    from lsqbench.report.words import wrapped
+
+    first = board.lines[0]
+    uncounted = (
+        f" Not counted: the {first.attempts - first.solvable:,} of {first.attempts:,} problems where it has none."
+    )
+    fewer = any(line.time and line.time.cells < board.timed_cells for line in board.lines)
+    notes = [
+        board.scope,
+        "Silently wrong is no correct digit and no warning, where QR has a digit."
+        + uncounted * (first.solvable < first.attempts),
+        board.time_note + " A * marks fewer cells." * fewer,
+    ]
+    text = "\n".join([board.name, *_table(board), "", *(wrapped(note, COLUMNS) for note in notes)])
+    for line in [*text.splitlines(), ""]:
+        print_text(line)
+
+
+def _table(board: "Scoreboard") -> list[str]:
+    """Laid out by hand, because a heading spans three columns."""
     from lsqbench.report.words import listed, percent
     from lsqbench.text import number
 
-    header = [*(f"residual {number(residual)}" for residual in board.residuals), "wrong", "failed", "time"]
     width = max((len(text) for line in board.lines for texts in line.reach_texts for text in texts), default=0)
-    rows = [
-        [
-            *(" ".join(text.ljust(width) for text in texts) for texts in line.reach_texts),
-            line.silent_share,
-            percent(line.failed, line.attempts),
-            f"{line.time}{'*' * (line.time.cells < board.timed_cells)}" if line.time else "–",
-        ]
-        for line in board.lines
-    ]
-    room = COLUMNS - sum(max(map(len, column)) + 3 for column in zip(header, *rows, strict=True))
-    table = []
-    for line, row in zip(board.lines, rows, strict=True):
-        first, *rest = textwrap.wrap(line.solver, max(room, len("solver")))
-        table += [[first, *row], *([more] for more in rest)]
 
-    reach = f"the cond up to which each solver keeps {listed(map(str, board.levels))} digits. " * bool(board.residuals)
-    notes = [
-        f"{'Under each residual, ' * bool(reach)}{reach}{board.scope}",
-        "Wrong is silently wrong: no correct digit and no warning, where QR has a digit. Failed is no answer at all.",
-        board.time_note + " A * marks fewer cells." * any(row[-1].endswith("*") for row in rows),
+    def three(texts: Iterable[object]) -> str:
+        return " ".join(str(text).ljust(max(width, 2)) for text in texts)
+
+    rows = [
+        [*(f"residual {number(residual)}" for residual in board.residuals), "silently", "no", "relative"],
+        [*(three(board.levels) for _ in board.residuals), "wrong", "answer", "time"],
+        *(
+            [
+                *map(three, line.reach_texts),
+                line.silent_share,
+                percent(line.failed, line.attempts),
+                f"{line.time}{'*' * (line.time.cells < board.timed_cells)}" if line.time else "–",
+            ]
+            for line in board.lines
+        ),
     ]
-    print_text(board.name)
-    print_table(["solver", *header], table)
-    print_text()
-    for note in notes:
-        for text in textwrap.wrap(note, COLUMNS):
-            print_text(text)
-    print_text()
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    names = ["", "solver", *(line.solver for line in board.lines)]
+    room = max(min(COLUMNS - sum(widths), max(map(len, names))), len("solver"))
+    lines = []
+    for name, row in zip(names, rows, strict=True):
+        first, *rest = textwrap.wrap(name, room) or [""]
+        lines += [f"{first:{room}}  {''.join(map(str.ljust, row, widths))}".rstrip(), *rest]
+    lines.insert(2, "─" * (room + sum(widths)))
+    if board.residuals:
+        lines.insert(0, f"{'':{room}}  cond up to which it keeps {listed(map(str, board.levels))} digits")
+    return lines

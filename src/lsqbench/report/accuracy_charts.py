@@ -102,18 +102,23 @@ def _cond_cells(part: Results) -> pd.DataFrame:
     return cells[cells["residual"].isin(spread_out(part.values("residual", cells), most))]
 
 
+def _groups(solvers: list[str]) -> list[list[str]]:
+    """The solvers that share a panel."""
+    count = 1 if len(solvers) <= _MOST_LINES else math.ceil(len(solvers) / 5)
+    return [[solvers[place] for place in places] for places in np.array_split(range(len(solvers)), count)]
+
+
 def _cond_panels(
     part: Results, cells: pd.DataFrame, title: str, label: str, lines: Legend
 ) -> tuple[Figure, list[CondPanel]]:
     """A panel for each residual, and a row of them for each group of solvers where there are many."""
     residuals, conds, looks = part.values("residual", cells), part.values("cond", cells), styles(part.labels)
-    count = 1 if len(looks) <= _MOST_LINES else math.ceil(len(looks) / 5)
-    groups = [[part.solvers[place] for place in places] for places in np.array_split(range(len(looks)), count)]
+    groups = _groups(part.solvers)
     shown = list(product(groups, residuals))
     as_asked = np.allclose(cells["cond_actual"], cells["cond"], rtol=0.5)
     figure, all_axes = panels(
         f"{title} against cond: {part.setting(cells, but=['cond', 'residual'])}",
-        [f"residual {number(residual)}" + f": {', '.join(group)}" * (count > 1) for group, residual in shown],
+        [f"residual {number(residual)}" + f": {', '.join(group)}" * (len(groups) > 1) for group, residual in shown],
         ("cond" if as_asked else "cond asked for (the matrix's real cond differs)", label),
         looks | marks_in(cells) | lines,
         columns=3 if len(residuals) == 3 else 2,
@@ -127,28 +132,36 @@ def _cond_panels(
 
 
 def digits_against_axis(results: Results, effect: Effect) -> Chart:
-    axis = effect.axis
-    same = effect.mildest["setting"].iloc[0] == effect.strongest["setting"].iloc[0]
-    settings = [effect.mildest] if same else [effect.mildest, effect.strongest]
+    """A panel for each of two settings or, where the solvers are many, for each group of them at one."""
+    axis, groups, looks = effect.axis, _groups(results.solvers), styles(results.labels)
+    one = len(groups) > 1 or effect.mildest["setting"].iloc[0] == effect.strongest["setting"].iloc[0]
+    settings = [effect.strongest] if one else [effect.mildest, effect.strongest]
     shown = pd.concat(settings)
     values = results.values(axis, shown)
     named = isinstance(values[0], str)
+    stacked = named and len(values) > 3
+    title, titles = f"Correct digits against {axis}", [results.setting(cells, but=[axis]) for cells in settings]
+    if len(groups) > 1:
+        title, titles = f"{title}: {titles[0]}", [", ".join(group) for group in groups]
     figure, all_axes = panels(
-        f"Correct digits against {axis}",
-        [results.setting(cells, but=[axis]) for cells in settings],
+        title,
+        titles,
         (axis, "correct digits"),
-        styles(results.labels) | marks_in(shown),
-        columns=1 if named and len(values) > 3 else 2,
+        looks | marks_in(shown),
+        columns=1 if stacked else 3,
         height=2.3,
-        below=0.3 if named and len(values) > 3 else 0,
+        below=0.3 if stacked else 0,
     )
     own_cond = shown[shown["own_cond"]].groupby(axis)["cond_actual"].median().to_dict() if axis == "family" else {}
-    labels = [value_text(v) + (f"\n(own cond {rough(own_cond[v])})" if v in own_cond else "") for v in values]
-    for axes, cells in zip(all_axes, settings, strict=True):
+    notes = {v: f"\n(own cond {rough(c)})" if c < math.inf else "\n(rank-deficient)" for v, c in own_cond.items()}
+    labels = [value_text(value) + notes.get(value, "") for value in values]
+    for axes, (cells, group) in zip(all_axes, product(settings, groups), strict=True):
         places = dict(zip(values, x_axis(axes, labels, None if named else values), strict=True))
         digits_axis(axes, shown)
-        draw_solvers(axes, cells, axis, places, styles(results.labels), _DIGITS, joined=not named)
-    which = f"{'The' if same else 'In the second panel, the'} other axes are held where this one matters most."
+        own = cells[cells["solver"].isin(group)]
+        draw_solvers(axes, own, axis, places, {solver: looks[solver] for solver in group}, _DIGITS, joined=not named)
+    which = f"{'The' if one else 'In the second panel, the'} other axes are held where this one matters most."
+    which += " A family ignores those that it has no use for." * (axis == "family")
     return Chart(
         f"digits-{axis.replace('_', '-')}",
         f"Digits against {axis}",

@@ -1,7 +1,6 @@
 """What all charts share: each solver's colour and marker, the layout, the axes and the legend."""
 
 import math
-import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +10,7 @@ import pandas as pd
 
 from lsqbench.arrays import Array
 from lsqbench.report.plotting import Axes, Figure, Line2D
+from lsqbench.report.words import wrapped
 from lsqbench.solvers.table import DEFAULT_SOLVERS
 from lsqbench.text import number
 
@@ -69,8 +69,8 @@ def panels(
     rows = math.ceil(len(titles) / columns)
     left, gap = 0.95, 0.62
     width = (WIDTH - left - right - gap * (columns - 1)) / columns
-    title = textwrap.fill(title, 105)
-    titles = [textwrap.fill(text, max(int(width * 14), 28)) for text in titles]
+    title = wrapped(title, 105)
+    titles = [wrapped(text, max(int(width * 14), 28)) for text in titles]
     top = 0.2 + 0.2 * len(title.splitlines())
     above = 0.12 + 0.16 * max(len(text.splitlines()) for text in titles)
     step = above + height + 0.32 + below
@@ -167,7 +167,8 @@ def draw_solvers(
     The lines are not moved: on a slope, that would look like a lead.
     """
     closest = np.diff(list(places.values())).min(initial=np.ptp(axes.get_xlim()))
-    room = min(np.ptp(axes.get_xlim()) * (0.007 if joined else 0.03), 0.7 * closest / len(looks))
+    share = 0.0035 / axes.get_position().width if joined else 0.03
+    room = min(np.ptp(axes.get_xlim()) * share, 0.7 * closest / len(looks))
     cells = cells.assign(x=cells[axis].map(places).astype(float)).sort_values("x")
     true_x, solvers = cells["x"].to_numpy(), cells["solver"].to_numpy()
     x = true_x + room * (pd.Index(list(looks)).get_indexer(pd.Index(solvers)) - (len(looks) - 1) / 2)

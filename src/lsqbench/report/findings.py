@@ -15,12 +15,14 @@ from lsqbench.text import number
 
 NORMAL_EQUATIONS = ("numpy-solve", "scipy-solve-pos")
 LSTSQ = ("scipy-lstsq", "numpy-lstsq")
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Finding:
     title: str
     text: str
+    points: tuple[str, ...] = ()
 
 
 def findings(part: Results) -> list[Finding]:
@@ -29,35 +31,66 @@ def findings(part: Results) -> list[Finding]:
 
 def _which_solver(part: Results) -> Iterator[Finding]:
     level = LEVELS[part.dtype][1]
-    cells = part.hold(["cond", "residual"])
-    timed = cells[cells["timed"]].dropna(subset="seconds")
-    cells = cells.drop(columns="seconds").merge(timed[["solver", "cond", "seconds"]], how="left")
-    sentences = []
+    held = part.hold(["cond", "residual"])
+    times = ["seconds", "seconds_q1", "seconds_q3"]
+    timed = held[held["timed"]].dropna(subset="seconds")
+    overall = {solver: time.mean for solver, time in relative_times(part)[1].items()}
+    cells = held.drop(columns=times).merge(timed[["solver", "cond", *times]], how="left")
+    cells["overall"] = cells["solver"].map(overall)
+    points, named = [], []
     for residual in spread_out(part.values("residual", cells), 2):
         by_cond = cells[cells["residual"] == residual].groupby("cond", dropna=False)
-        choices = [(value_text(cond), _choice(part, cell, level)) for cond, cell in by_cond]
-        clauses = []
-        for choice, run in groupby(choices, key=lambda pair: pair[1]):
-            conds = [cond for cond, _ in run]
-            clauses.append(f"{choice} at cond {span(conds[0], conds[-1])}".removesuffix(" at cond nan"))
-        sentences.append(f"With residual {number(residual)}: {'; '.join(clauses)}.")
-    opening = "The fastest solver measured that has" if len(timed) else "The solvers that have"
-    setting = part.setting(cells, but=["cond", "residual"])
-    yield Finding(f"For {level} digits", f"{opening} {level} digits on every seed ({setting}). {' '.join(sentences)}")
+        choices = [(value_text(cond), _choice(cell, level)) for cond, cell in by_cond]
+        named += [choice for _, choice in choices]
+        points.append(_advice(part, residual, choices, level))
+    text = f"To get {level} correct digits on every seed ({part.setting(cells, but=['cond', 'residual'])})"
+    text += ", in the least time:" if len(timed) else "; nothing was timed here:"
+    yield Finding("Which solver to use", text, (*points, *_elsewhere(part, held, pd.concat(named), level)))
 
 
-def _choice(part: Results, cell: pd.DataFrame, level: int) -> str:
+def _choice(cell: pd.DataFrame, level: int) -> pd.DataFrame:
+    """The fastest solver with enough digits, or all that have enough where none has a time.
+
+    Where quartiles overlap, the order may be noise, so the one that is faster over the whole study is taken.
+    """
     enough = cell[cell["digits_low"] >= level]
-    if enough.empty:
-        return "none"
-    if enough["seconds"].notna().any():
-        return str(enough.sort_values("seconds")["solver"].iloc[0])
-    if len(enough) == len(part.solvers) > 1:
-        return "all"
-    names = set(enough["solver"])
+    if enough["seconds"].isna().all():
+        return enough
+    fastest = enough.sort_values("seconds").iloc[0]
+    return enough[enough["seconds_q1"] <= fastest["seconds_q3"]].sort_values(["overall", "seconds"]).head(1)
+
+
+def _advice(part: Results, residual: float, choices: list[tuple[str, pd.DataFrame]], level: int) -> str:
+    sentences = [f"Where the fit is {'not ' * bool(residual)}exact (residual {number(residual)}):"]
+    for names, run in groupby(choices, key=lambda pair: set(pair[1]["solver"])):
+        conds = [cond for cond, _ in run]
+        where = "" if conds == ["nan"] else f" at cond {span(conds[0], conds[-1])}"
+        advice = f"use {_any_of(part, names)}" if names else f"no solver has {level} digits"
+        sentences.append(f"{advice}{where};")
+    return " ".join(sentences).removesuffix(";") + "."
+
+
+def _any_of(part: Results, names: set[str]) -> str:
+    if len(names) == len(part.solvers) > 1:
+        return "any solver"
     if len(names) > max(3, len(part.solvers) / 2):
-        return f"all but {listed(solver for solver in part.solvers if solver not in names)}"
-    return listed(solver for solver in part.solvers if solver in names)
+        return f"any but {listed(solver for solver in part.solvers if solver not in names)}"
+    return listed((solver for solver in part.solvers if solver in names), "or")
+
+
+def _elsewhere(part: Results, held: pd.DataFrame, named: pd.DataFrame, level: int) -> Iterator[str]:
+    """Whether the advice survives on the axes that it holds still."""
+    others = part.cells[~part.cells["cell"].isin(held["cell"])].merge(named[["solver", "cond", "residual"]])
+    short = others.loc[others["digits_low"] < level, "cell"].nunique()
+    if short:
+        axes = [axis for axis in part.varied if axis not in ("cond", "residual")]
+        yield (
+            f"With another {listed(axes, 'or')}, this advice can give fewer than {level} digits in {short:,} of "
+            f"{counted(others['cell'].nunique(), 'cell')}. The chooser answers for each."
+        )
+    own = part.cells[part.cells["cond"].isna() & ~part.cells["family"].isin(held["family"])]
+    if held["cond"].notna().any() and (families := part.values("family", own)):
+        yield f"For {listed(families)}, with no cond to choose, see the chooser."
 
 
 def _most_accurate(part: Results) -> Iterator[Finding]:
@@ -84,14 +117,12 @@ def _speed(part: Results) -> Iterator[Finding]:
     if others:
         most = part.cells.loc[part.cells["timed"], "cell"].nunique()
         ratios = listed(
-            f"{solver} {relative[solver]} ({relative[solver].spread}"
-            + (f", in {relative[solver].cells:,} of {most:,} cells)" if relative[solver].cells < most else ")")
+            f"{solver} {relative[solver]}"
+            + f" (in {relative[solver].cells:,} of {most:,} cells)" * (relative[solver].cells < most)
             for solver in others
         )
         yield Finding(
-            "Speed",
-            f"Time relative to {reference}, as the geometric mean (and range) over the cells where both answer, "
-            f"rightly or not: {ratios}.",
+            "Speed", f"Time as a multiple of {reference}'s (the geometric mean, wrong answers included): {ratios}."
         )
 
 
@@ -184,30 +215,46 @@ def _truncation(part: Results) -> Iterator[Finding]:
         and onset[first] < onset.get(second, float("inf"))
     ]
     total = counted(len(attempts) // len(part.solvers), "attempt")
-    clauses = [
-        f"{solver} in {len(cut[solver]):,}, "
-        + (f"from a real cond of {rough(onset[solver])}" if onset[solver] < float("inf") else "all rank-deficient")
-        for solver in sorted(cut, key=onset.__getitem__)
-    ]
+    clauses = _alike(
+        {
+            solver: f"{len(cut[solver]):,}, "
+            + (f"from a real cond of {rough(onset[solver])}" if onset[solver] < float("inf") else "all rank-deficient")
+            for solver in sorted(cut, key=lambda solver: (onset[solver], part.solvers.index(solver)))
+        }
+    )
     sentences.append(f"Of {total} each, the reported rank is below the exact one for {'; '.join(clauses)}.")
     if never := [solver for solver in part.solvers if solver in ranked and solver not in cut]:
         sentences.append(f"{listed(never)} never {'truncates' if len(never) == 1 else 'truncate'} here.")
-    yield Finding("Truncation", " ".join(sentences) + " It is a policy, not instability.")
+    sentences.append("Dropping the weakest directions of X is a policy, not instability.")
+    yield Finding("Truncation", " ".join(sentences))
+
+
+def _alike(amounts: dict[str, str]) -> list[str]:
+    """A clause for each amount, with all the solvers that have it."""
+    groups = {amount: [solver for solver in amounts if amounts[solver] == amount] for amount in amounts.values()}
+    return [f"{listed(group)}{' each' * (len(group) > 1)} in {amount}" for amount, group in groups.items()]
 
 
 def _silently_wrong(part: Results) -> Iterator[Finding]:
-    sentences = []
+    points = []
     for solvable, qr in ((True, "has a digit"), (False, "has no digit either")):
         attempts = part.attempts[part.attempts["solvable"] == solvable]
+        if attempts.empty:
+            continue
         counts = attempts[attempts["silently_wrong"]].groupby("solver")["truncated"].agg(["size", "sum"])
-        clauses = [
-            f"{solver} in {row['size']:,}" + (f" ({row['sum']:,} truncated)" if row["sum"] else "")
-            for solver, row in counts.sort_values("size", ascending=False, kind="stable").iterrows()
-        ]
-        if len(attempts):
-            problems = counted(len(attempts) // len(part.solvers), "problem")
-            sentences.append(f"Of {problems} where Householder QR {qr}: {listed(clauses or ['no solver'])}.")
-    yield Finding("Silently wrong", f"An answer with no correct digit and no warning. {' '.join(sentences)}")
+        clauses = _alike(
+            {
+                str(solver): f"{row['size']:,}" + (f" ({row['sum']:,} truncated)" if row["sum"] else "")
+                for solver, row in counts.sort_values("size", ascending=False, kind="stable").iterrows()
+            }
+        )
+        problems = counted(len(attempts) // len(part.solvers), "problem")
+        text = f"Of {problems} where column-scaled QR {qr}: {'; '.join(clauses or ['no solver'])}."
+        # QR is no measure of what is possible on a rank-deficient matrix, for one.
+        if not solvable and (solved := attempts.loc[attempts["digits"] >= 1, "problem"].nunique()):
+            text += f" Some solver does have a digit on {solved:,} of these."
+        points.append(text)
+    yield Finding("Silently wrong", "An answer with no correct digit and no warning.", tuple(points))
 
 
 def _no_answer(part: Results) -> Iterator[Finding]:
@@ -242,7 +289,11 @@ def effect_finding(results: Results, effect: Effect) -> Finding:
     moved = changes[changes >= 1]
     if moved.empty:
         return Finding(title, f"Changing only {axis} moves no solver's median by as much as a digit.")
-    amounts = listed(f"{change:.1f} for {solver}" for solver, change in moved.items())
+    named = moved if len(moved) <= _MOST_NAMED else moved.head(3)
+    clauses = [f"{change:.1f} for {solver}" for solver, change in named.items()]
+    if len(more := moved.drop(named.index)):
+        clauses.append(f"{span(f'{more.min():.1f}', f'{more.max():.1f}')} for {len(more)} others")
+    amounts = listed(clauses)
     rest = "; for the rest by less than 1" if len(moved) < len(changes) else ""
     own = effect.strongest[effect.strongest["solver"] == moved.index[0]].sort_values("digits", kind="stable")
     best, worst = own.iloc[-1], own.iloc[0]

@@ -1,6 +1,7 @@
 """Names, numbers and lists as the report writes them."""
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,6 +10,8 @@ from lsqbench.text import number, plain
 
 LABEL_LENGTH = 28
 _FOLDERS = re.compile(r"""(?<![\w.<)])(?:[A-Za-z]:\\|/)(?:[^\s/\\'"]+[/\\])+""")
+# What reads as one word: a shape, an amount with its unit, a cond or residual, a hyphenated name
+_WHOLE = re.compile(r"(\d+ × \d+|\d[\d.]* (?:[kMG]?B|[mµ]?s)\b|(?:cond|residual) [\d.e-]*\d|\b\w+(?:-\w+)+)")
 
 
 def short_labels(names: Sequence[str]) -> dict[str, str]:
@@ -39,9 +42,19 @@ def without_folders(message: str) -> str:
     return _FOLDERS.sub("…/", plain(message))
 
 
-def listed(items: Iterable[str]) -> str:
+def pieces(text: str) -> list[str]:
+    """The text in turns: a stretch where a line may break, then one where it may not."""
+    return _WHOLE.split(text)
+
+
+def wrapped(text: str, width: int) -> str:
+    glued = _WHOLE.sub(lambda match: match[0].replace(" ", "\N{NO-BREAK SPACE}"), text)
+    return textwrap.fill(glued, width, break_on_hyphens=False).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def listed(items: Iterable[str], joint: str = "and") -> str:
     *most, last = items
-    return f"{', '.join(most)} and {last}" if most else last
+    return f"{', '.join(most)} {joint} {last}" if most else last
 
 
 def counted(count: int, noun: str) -> str:

@@ -15,7 +15,7 @@ from lsqbench.report.findings import Finding, effect_finding, findings
 from lsqbench.report.page import render
 from lsqbench.report.results import AXES, Results, read_results
 from lsqbench.report.scoreboard import Scoreboard, scoreboard
-from lsqbench.report.words import counted, value_text, without_folders
+from lsqbench.report.words import counted, pieces, value_text, without_folders
 from lsqbench.runs import format
 from lsqbench.runs.folder import write_whole
 from lsqbench.runs.load import Run
@@ -81,6 +81,7 @@ def write_report(run: Run) -> Report:
         format=format,
         counted=counted,
         number=number,
+        pieces=pieces,
         plain=plain,
     )
     write_whole(run.path / format.REPORT, page.encode())
