@@ -33,7 +33,12 @@ VARIANTS = {
     "trailing separators in data": CLEAN.replace("\n", ",\n").replace("y,", "y"),
     "spaces around cells": CLEAN.replace(",", " , "),
     "totals": CLEAN + "Total,26510,1244.75\n",
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")},
+    "totals, means and a source": CLEAN + "Total,26510,1244.75\nMean,8837,414.9\nSource: ours,,\n",
+    "footnotes": CLEAN + "\nSource: ours\n* estimated\n",
+    "units": CLEAN.replace("y\n", "y\ncm,-,[kg]\n"),
+    "units of dashes": CLEAN.replace("y\n", "y\n-,-,-\n"),
+    "full title": "Report,January,Sales\n" + CLEAN,
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
 }
 
 
@@ -50,6 +55,11 @@ def test_variants_read_as_the_clean_file(read, variant):
 @pytest.mark.parametrize("name", ["é", "µm", "T (°C)", "2 ℃ № ㎡", "Зему", "理摆", "€", "<b>=1</b>"])
 def test_utf8_names_survive(read, name):
     assert read(f"{name},y\n1,2\n3,4\n").names == ("intercept", name)
+
+
+def test_a_lone_minus_sign_is_utf8(read):
+    text = "length,mass,y\n1.5,1200.25,3.75\n2.25,2310.5,5.5\n3.1,980.75,7.25\n4.75,4100.1,−9.5\n5.5,1530.6,11.125\n"
+    assert read(text + "6.2,2750.3,14.5\n").y[3] == -9.5
 
 
 def test_gzip(read):
@@ -109,6 +119,36 @@ def test_names_may_be_numbers(read):
     assert read("0,1,y\n5,6,7\n8,9,1\n").names == ("intercept", "0", "1")
 
 
+@pytest.mark.parametrize("options", [{"target": "2021"}, {"formula": "`2021` ~ ."}])
+def test_naming_a_year_makes_its_row_the_header(read, options):
+    data = read("Country,2020,2021\nA,1.5,2\nB,,3\nC,4,5\n", **options)
+    assert (data.names, data.y.tolist()) == (("intercept", "2020"), [2, 5])
+    assert "line 3" in data.notes[-1]
+
+
+@pytest.mark.parametrize("labels", [("Total", "A", "B"), ("A", "North Total", "B"), ("A", "Total", "Total")])
+def test_a_possible_total_among_the_data_stays_and_is_pointed_out(read, labels):
+    data = read("n,a,y\n{},1,2\n{},3,5\n{},4,1\n".format(*labels))
+    assert data.y.tolist() == [2, 5, 1]
+    assert "Delete any that is a total" in data.notes[0]
+
+
+@pytest.mark.parametrize("text", ["n,a,y\nAverage,1,2\nAverage,3,5\n", "n,a,y\nTom,1,2\nMax,3,5\n"])
+def test_a_category_or_a_name_is_no_summary(read, text):
+    assert read(text).y.tolist() == [2, 5]
+
+
+def test_a_position_given_as_the_target_does_not_make_a_header(read):
+    with pytest.raises(InputError, match="no header"):
+        read("3,1,7\n4,5,6\n", target="3")
+
+
+def test_an_id_is_used_and_pointed_out(read):
+    data = read("Id,acid,y\n1,2,3\n2,5,1\n")
+    assert data.names == ("intercept", "Id", "acid")
+    assert data.notes == ("The fit uses 'Id'; --drop a column that only labels the rows.",)
+
+
 def test_booleans_are_zero_and_one(read):
     assert read("a,y\nTrue,1\nFALSE,2\n").X[:, 1].tolist() == [1, 0]
 
@@ -146,7 +186,7 @@ def test_a_table_past_the_limit_is_refused_unread(read):
         ('a,y,t\n1,2,u\n3,4,"v\n5,6,w\n', "Line 3 has a quotation mark"),
         ('t,a,y\n"u\nv",1,2\nw,3x,4\nw,5,6\n', "line 4 has '3x'"),
         ("a,y\nabout 1,2\n3,4\n5,6\n", "line 2 has 'about 1'"),
-        ("a,y\nkg,m\n3,4\n5,6\n", "line 2 has 'm'"),
+        ("# by x, y, z\na,b,y\n1,3,4\n2,5,6\n", "line 2 has 'b'"),
         ("a,b,y\n$1,1,2\n$3,1,4\n", r"line 2 has '\$1'"),
         ("a;y\n1,5;2\n2.5;3\n3,5;4\n", "line 3 has '2.5'"),
         ("a;y\n1,234;2\n5;3\n", "'1,234' on line 2, which could be 1234 or 1.234"),

@@ -53,6 +53,13 @@ def test_xlsx(workbook):
     assert data.notes[0] == "Read only the sheet 'Sheet'."
 
 
+def test_an_oversize_sheet_is_refused_before_its_cells_are_parsed(workbook, monkeypatch):
+    monkeypatch.setattr("lsqbench.reading.workbook.MAX_COLUMNS", 0)
+    monkeypatch.setattr("lsqbench.reading.workbook.MAX_ENTRIES", 1)
+    with pytest.raises(InputError, match="sheet 'Sheet' is past the limit"):
+        read_dataset(workbook, target="y")
+
+
 def test_xlsx_without_the_extra(workbook, monkeypatch):
     monkeypatch.setitem(sys.modules, "openpyxl", None)
     with pytest.raises(InputError, match=r"lsqbench\[files\]"):
@@ -65,6 +72,7 @@ def test_parquet(tmp_path):
         "price": [Decimal("0.3"), Decimal("1.234"), Decimal(1)],
         "flag": [True, False, True],
         "when": [datetime.datetime(2024, 1, 1)] * 3,
+        "lasted": [datetime.timedelta(seconds=1)] * 3,
         "nested": [[1], [2], [3]],
         "__index_level_0__": [7, 8, 9],
         "y": [0.1, 0.2, 0.3],

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Real
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -11,19 +10,16 @@ from numpy.typing import ArrayLike, DTypeLike
 from lsqbench.arrays import UNIT_ROUNDOFF, Array, as_problem, require_finite
 from lsqbench.checking.case import Labels
 from lsqbench.checking.examine import examine
-from lsqbench.checking.phrases import counted
 from lsqbench.checking.result import CheckResult
 from lsqbench.checking.standby import Standby, sandbox_on_standby
 from lsqbench.errors import InputError
 from lsqbench.limits import refuse_oversize
+from lsqbench.reading.dataset import Dataset, counted
 from lsqbench.scoring.metrics import MAX_DIGITS
 from lsqbench.solvers.fit import SolverFunction
 from lsqbench.solvers.naming import SolverRef, name_solver
 from lsqbench.solvers.table import DEFAULT_SOLVERS
 from lsqbench.text import number
-
-if TYPE_CHECKING:
-    from lsqbench.reading.dataset import Dataset
 
 DEFAULT_DIGITS = {"float64": 8.0, "float32": 4.0}
 DEFAULT_TIMEOUT = 60.0
@@ -58,7 +54,7 @@ def check(
 
 
 def check_dataset(
-    dataset: "Dataset",
+    dataset: Dataset,
     solvers: Iterable[SolverRef],
     standby: Standby,
     *,

@@ -11,7 +11,7 @@ from lsqbench.arrays import UNIT_ROUNDOFF
 from lsqbench.checking import lines
 from lsqbench.checking.case import Case
 from lsqbench.checking.lines import CALLS, NORMAL_EQUATIONS
-from lsqbench.checking.phrases import counted, digits_or_failure, series, tenths
+from lsqbench.checking.phrases import digits_or_failure, series, tenths
 from lsqbench.checking.sensitivity import sensitivity
 from lsqbench.checking.structure import (
     HeavyRows,
@@ -21,6 +21,7 @@ from lsqbench.checking.structure import (
     lstsq_cutoffs,
     unit_columns,
 )
+from lsqbench.reading.dataset import counted
 from lsqbench.scoring.attempt import Attempt
 from lsqbench.scoring.reference import FLOAT_COND, Reference, norm
 from lsqbench.text import number

@@ -15,10 +15,6 @@ def digits_or_failure(digits: float | None) -> str:
     return "no answer" if digits is None else f"{tenths(digits)} digits"
 
 
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.10g} {noun}{'' if count == 1 else 's'}"
-
-
 def series(items: Sequence[str], most: int = 8) -> str:
     shown = list(items) if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -6,9 +6,10 @@ import numpy as np
 
 from lsqbench.checking.case import Labels
 from lsqbench.checking.outcome import Outcome
-from lsqbench.checking.phrases import counted, digits_or_failure, series, tenths
+from lsqbench.checking.phrases import digits_or_failure, series, tenths
 from lsqbench.checking.remedies import Change, Remedy
 from lsqbench.checking.result import CheckResult
+from lsqbench.reading.dataset import counted
 from lsqbench.solvers.table import THE_FOUR
 from lsqbench.text import number, plain
 

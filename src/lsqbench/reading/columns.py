@@ -1,8 +1,9 @@
 """What each column of a table is: numbers, text, row labels, or numbers with a fault."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import numpy as np
@@ -11,12 +12,12 @@ import pyarrow as pa
 from lsqbench.errors import InputError
 from lsqbench.reading.cells import as_text, matches, readings
 from lsqbench.reading.dataset import listed
+from lsqbench.reading.margins import total_note, without_margins
 from lsqbench.reading.names import candidates, distinct, find, tidy
 from lsqbench.reading.spelling import DECORATED_NUMBER, MISSING_NUMBER, MISSING_TEXT, NUMBER
 from lsqbench.reading.table import Table
 
 _ROW_LABELS = re.compile(r"row[._]?names|unnamed: \d+|__index_level_\d+__|\.\.\.1", re.IGNORECASE)
-_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _MARKS = {".": "point", ",": "comma"}
 
 
@@ -67,18 +68,17 @@ class Columns:
         return column.values
 
 
-def interpret(table: Table) -> Columns:
+def interpret(table: Table, wanted: Collection[str]) -> Columns:
+    if table.cells:
+        table = without_margins(replace(table, cells=[_comparable(column) for column in table.cells]), wanted)
     if not table.cells or not len(table.cells[0]):
         raise InputError("The table has no data rows.")
-    notes, cells = list(table.notes), [_comparable(column) for column in table.cells]
-    if _ends_in_totals(cells):
-        notes.append(f"Left out 1 row of totals ({table.place(len(cells[0]) - 1)}).")
-        cells = [column[:-1] for column in cells]
+    notes, cells = list(table.notes), table.cells
 
     given = [tidy(name) for name in table.names or [f"column{i + 1}" for i in range(len(cells))]]
     names = distinct([name or f"column{i}" for i, name in enumerate(given, 1)])
     if table.names is None:
-        notes.append(f"The file has no header, so its columns are called {names[0]} to {names[-1]}.")
+        notes.append(f"The first row is taken for data, not a header, so the columns are {names[0]} to {names[-1]}.")
     if renamed := [new for old, new in zip(given, names, strict=True) if old and old != new]:
         notes.append(f"Columns that share a name are called {listed(renamed)}.")
 
@@ -87,6 +87,8 @@ def interpret(table: Table) -> Columns:
     by_name = {}
     for i, (name, column, option) in enumerate(zip(names, cells, options, strict=True)):
         read = _numeric(column, option, proven_marks, table) if option else _not_numeric(column, table)
+        if read.kind is Kind.TEXT:
+            notes += total_note(name, column, table)
         if _ROW_LABELS.fullmatch(given[i]) or not given[i]:
             kind = Kind.LABELS if given[i] or i == 0 else Kind.UNNAMED
             read = Column(kind, column, read.values, read.fault)
@@ -102,22 +104,14 @@ def _comparable(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return cells.cast(pa.float64(), safe=False)
     if pa.types.is_decimal(kind):  # Arrow's direct cast is not correctly rounded
         return cells.cast(pa.string()).cast(pa.float64())
-    try:
-        return cells.cast(pa.string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-        return pa.chunked_array([[str(cell) for cell in cells.to_pylist()]], pa.string())
+    if not pa.types.is_duration(kind):  # which Arrow would write as a count of an unstated unit
+        with suppress(pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            return cells.cast(pa.string())
+    return pa.chunked_array([[str(cell) for cell in cells.to_pylist()]], pa.string())
 
 
 def _readings(cells: pa.ChunkedArray) -> dict[str, np.ndarray]:
     return readings(cells) if cells.type == pa.string() else dict.fromkeys(NUMBER, cells.to_numpy())
-
-
-def _ends_in_totals(cells: list[pa.ChunkedArray]) -> bool:
-    """Whether the last row has a label such as "Total" that is not also a category further up."""
-    return len(cells[0]) > 1 and any(
-        _TOTAL.fullmatch(str(column[-1].as_py()).strip()) and matches(column, _TOTAL.pattern).sum() == 1
-        for column in cells
-    )
 
 
 def _numeric(cells: pa.ChunkedArray, options: dict[str, np.ndarray], proven_marks: set[str], table: Table) -> Column:

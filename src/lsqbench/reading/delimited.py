@@ -14,6 +14,7 @@ from lsqbench.limits import MAX_ENTRIES, refuse_oversize
 from lsqbench.reading.dataset import counted
 from lsqbench.reading.header import SAMPLE_ROWS, Header, find_header
 from lsqbench.reading.source import HEAD_BYTES, open_bytes, read_head, read_text
+from lsqbench.reading.spelling import is_word
 from lsqbench.reading.table import Table
 
 SEPARATORS = "\t;|, "  # a space stands for any run of whitespace
@@ -27,6 +28,7 @@ def read_delimited(path: Path) -> Table:
     separator, header = _layout(text)
     refuse_oversize(text.count("\n") - header.first_data_row, header.width - 1)
     text = _regular(text, separator)
+    width = len(header.names) if header.names else header.width
 
     def data_rows(strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         return _records(text, separator, skip=header.first_data_row, strict=strict)
@@ -35,7 +37,6 @@ def read_delimited(path: Path) -> Table:
         return f"line {next(islice(data_rows(), row, None))[0]}"
 
     def refuse_ragged() -> None:
-        width = len(header.names) if header.names else header.width
         expected = f"the header has {counted(width, 'name')}" if header.names else f"others have {width}"
         for line, fields in data_rows(strict=True):
             if len(fields) != width:
@@ -50,9 +51,10 @@ def read_delimited(path: Path) -> Table:
     if not header.fits:
         refuse_ragged()
     body = text.split("\n", first_line - 1)[-1]
-    body = re.sub(rf"\n{_BLANK}(?=\n|\Z)", "", body) + "\n"
+    body = re.sub(rf"\n{_BLANK}(?=\n|\Z)", "", body)
+    body = _with_footnotes_padded(body, separator, width) + "\n"
     try:
-        cells = _split(body, separator, len(header.names) if header.names else header.width)
+        cells = _split(body, separator, width)
     except pa.ArrowInvalid:
         refuse_ragged()
         raise
@@ -103,6 +105,17 @@ def _records(text: str, separator: str, *, skip: int = 0, strict: bool = False) 
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"Line {line} has a quotation mark that is not closed properly.") from error
+
+
+def _with_footnotes_padded(body: str, separator: str, width: int) -> str:
+    """Last lines that hold one piece of text, as wide as a spreadsheet would have saved them."""
+    end = len(body)
+    while (start := body.rfind("\n", 0, end)) > 0:
+        line = body[start + 1 : end]
+        if separator in line or '"' in line or not is_word(line):
+            break
+        end = start
+    return body[:end] + re.sub(r"(?m)(?<=.)$", separator * (width - 1), body[end:])
 
 
 def _split(body: str, separator: str, width: int) -> pa.Table:

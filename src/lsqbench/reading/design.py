@@ -1,5 +1,6 @@
 """From the columns of a table to X and y, given a target."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
@@ -10,6 +11,8 @@ from lsqbench.limits import refuse_oversize
 from lsqbench.reading.columns import Columns, Kind
 from lsqbench.reading.dataset import INTERCEPT, Dataset, complete_rows, listed, refuse_not_finite
 from lsqbench.reading.names import distinct
+
+_IDENTIFIER = re.compile(r"(?:.*[ _.])?id|index|n[or]\.?|#", re.IGNORECASE)
 
 
 def design_from_target(columns: Columns, target: str, dropped: Collection[str], intercept: bool) -> Dataset:
@@ -44,7 +47,10 @@ def default_predictors(
             left_out["mostly empty"].append(name)
         else:
             predictors.append(name)
-    return predictors, [f"Left out {listed(names, len(names))}: {why}." for why, names in left_out.items()]
+    notes = [f"Left out {listed(names, len(names))}: {why}." for why, names in left_out.items()]
+    if identifiers := list(filter(_IDENTIFIER.fullmatch, predictors)):
+        notes.append(f"The fit uses {listed(identifiers)}; --drop a column that only labels the rows.")
+    return predictors, notes
 
 
 def reading_notes(columns: Columns, used: Sequence[str]) -> list[str]:

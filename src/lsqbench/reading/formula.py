@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from formulaic import Formula
+from formulaic.parser.algos import tokenize
 from formulaic.transforms import TRANSFORMS
 from formulaic.utils.stateful_transforms import stateful_eval
 
@@ -42,6 +43,7 @@ def design_from_formula(columns: Columns, formula: str, dropped: Collection[str]
     data = data.iloc[rows].reset_index(drop=True)
     try:
         with warnings.catch_warnings(action="ignore"):  # what is not finite is refused below, with its line
+            _refuse_bare_power(columns, code.partition("~")[2])
             parsed: Any = Formula(code if intercept else f"{code} - 1")
             refuse_oversize(len(rows), max(_least_width(parsed.lhs, data), _least_width(parsed.rhs, data)))
             left, right = parsed.get_model_matrix(data, context={}, na_action="ignore")
@@ -50,7 +52,8 @@ def design_from_formula(columns: Columns, formula: str, dropped: Collection[str]
         raise
     except Exception as error:  # the user's own Python can raise anything
         reason = _restore(columns, str(error).split("\n")[0].split(". ")[0]).rstrip(".")
-        raise InputError(f"The formula {formula!r} does not work: {reason}.") from error
+        hint = "; a power is written with **, not ^" if "xor" in reason and "^" in formula else ""
+        raise InputError(f"The formula {formula!r} does not work: {reason}{hint}.") from error
     if y.shape[1] != 1:
         raise InputError("The left of the formula must be one numeric column.")
     if not X.shape[1]:
@@ -82,7 +85,6 @@ def _with_placeholders(columns: Columns, formula: str, dropped: Collection[str])
     targets = [_restore(columns, match[0]) for match in _PLACEHOLDER.finditer(left)]
     if not tilde or not targets:
         raise InputError("A formula needs the target on the left of a ~, as in 'y ~ a + b'.")
-    _refuse_bare_power(columns, right)
     if not any(match[0] == "." for match in _ALL_OTHERS.finditer(right)):
         if dropped:
             raise InputError("--drop applies to a formula only if it has a '.' for all the other columns.")
@@ -97,14 +99,13 @@ def _is_python(word: str) -> bool:
 
 
 def _refuse_bare_power(columns: Columns, terms: str) -> None:
-    """In a formula x**2 is x crossed with itself, which is just x: never what was meant."""
-    for power in re.finditer(rf"({_PLACEHOLDER.pattern})\s*(?:\*\*|\^)\s*(\d+)", terms):
-        before, count = terms[: power.start()], 1
-        while count:
-            before, count = re.subn(r"\([^()]*\)|\{[^{}]*\}", "", before)
-        if not re.search(r"\w\(|\{", before):
-            name = _restore(columns, power[1])
-            raise InputError(f"In a formula a power of {name!r} is written I({name}**{power[3]}).")
+    """In a formula x**2 and x*x are x crossed with itself, which is just x: never what was meant."""
+    tokens = [token.token for token in tokenize(terms)]
+    for factor, operator, other in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        is_power = operator in ("**", "^")
+        if _PLACEHOLDER.search(factor) and (is_power or (operator in ("*", ":") and other == factor)):
+            name = _restore(columns, factor)
+            raise InputError(f"In a formula a power of {name!r} is written I({name}**{other if is_power else 2}).")
 
 
 def _restore(columns: Columns, text: str) -> str:

@@ -1,5 +1,6 @@
 """Reading a least-squares problem from a file of any supported format."""
 
+import re
 import zipfile
 from collections.abc import Iterable
 from enum import Enum
@@ -108,7 +109,8 @@ def _from_table(
 
     if target is not None and formula is not None:
         raise InputError("Give --target or --formula, not both.")
-    columns = interpret(_load_table(path, kind))
+    wanted = [target] if target is not None else re.findall(r"`([^`]+)`", formula or "")
+    columns = interpret(_load_table(path, kind), wanted)
     dropped = {columns.find(name) for name in drop}
     if formula is not None:
         from lsqbench.reading.formula import design_from_formula

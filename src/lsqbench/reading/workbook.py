@@ -9,8 +9,9 @@ from typing import Any
 import pyarrow as pa
 
 from lsqbench.errors import InputError
-from lsqbench.limits import refuse_oversize
+from lsqbench.limits import MAX_COLUMNS, MAX_ENTRIES, refuse_oversize
 from lsqbench.reading.header import SAMPLE_ROWS, find_header
+from lsqbench.reading.source import HEAD_BYTES
 from lsqbench.reading.table import Table
 
 
@@ -28,10 +29,21 @@ def read_workbook(path: Path) -> Table:
     ):
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         for sheet in sheets:
+            _refuse_oversize_unread(sheet)
             if rows := _filled_rows(sheet):
                 notes = [f"Read only the sheet {sheet.title!r}."] if len(sheets) > 1 else []
                 return _table(rows, notes)
     raise InputError("The workbook is empty.")
+
+
+def _refuse_oversize_unread(sheet: Any) -> None:
+    """Counts the stored values, less the target's. The declared size would include cells that are only formatted."""
+    entries = -MAX_COLUMNS  # the header
+    with sheet._get_source() as xml:
+        while chunk := xml.read(HEAD_BYTES):
+            entries += chunk.count(b"</v>") - chunk.count(b"</row>")
+            if entries > MAX_ENTRIES:
+                raise InputError(f"The sheet {sheet.title!r} is past the limit of {MAX_ENTRIES:,} entries.")
 
 
 def _filled_rows(sheet: Any) -> dict[int, list[str]]:
