@@ -4,8 +4,6 @@ import os
 
 # asv's server has a process group of its own, and would outlive a killed `lsqbench run`.
 if _parent := os.environ.get("LSQBENCH_PARENT"):
-    import signal
-
     from lsqbench.scoring.sandbox import exit_with
 
-    exit_with(int(_parent), lambda: os.killpg(os.getpid(), signal.SIGKILL))
+    exit_with(int(_parent))

@@ -1,5 +1,7 @@
 """Text from users and solvers, made safe to show, and numbers as people write them."""
 
+from traceback import TracebackException
+
 MESSAGE_LENGTH = 300
 
 
@@ -10,7 +12,8 @@ def plain(text: object) -> str:
 
 def describe(error: BaseException) -> str:
     """An exception or a warning in one short line."""
-    return plain(f"{type(error).__name__}: {error}"[:MESSAGE_LENGTH]).strip(": ")
+    message = TracebackException.from_exception(error, limit=0)  # safe even where the error's own str raises
+    return plain(f"{type(error).__name__}: {message}"[:MESSAGE_LENGTH]).strip(": ")
 
 
 def number(value: float) -> str:

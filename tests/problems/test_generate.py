@@ -128,6 +128,7 @@ def test_families_reach_their_cond(family, tolerance, cond):
         ((10.5, 2, 1), {}, "rows must be a whole number"),
         ((10, 2, 1), {"spectrum": "geometrc"}, "did you mean 'geometric'"),
         ((10, 2, 1), {"dtype": "int32"}, "no dtype 'int32'"),
+        ((10, 2, 1), {"leverage": 1e308}, "may multiply to"),
         ((10, 2, 1), {"seed": -1}, "seed must be"),
         ((10, 2, 1), {"dtype": "float32", "column_scale": 1e40}, "may multiply to"),
     ],

@@ -85,6 +85,24 @@ def test_five_misbehaving_solvers_spoil_no_other_row(tmp_path):
     pd.testing.assert_frame_equal(mixed.accuracy[5:].reset_index(drop=True), honest, check_exact=True)
 
 
+def test_a_solver_that_leaves_a_process_behind_and_dies(tmp_path):
+    (tmp_path / "bad.py").write_text(
+        "import os, time\ndef solve(X, y):\n    os._exit(1) if os.fork() else time.sleep(999)"
+    )
+    study = write_study(tmp_path, solvers=["bad.py:solve", "pinv"], cond=[10], seeds=1, timeout=1)
+    assert measure(study, tmp_path / "run").accuracy["status"].tolist() == ["crashed", "ok"]
+
+
+def test_a_solver_edited_during_a_run_is_not_mixed_in(tmp_path):
+    edits_and_dies = (
+        "import os\ndef solve(X, y):\n    print('# edit', file=open(__file__, 'a'), flush=True); os._exit(1)\n"
+    )
+    (tmp_path / "bad.py").write_text(edits_and_dies)
+    done = lsqbench("run", "--study", write_study(tmp_path, solvers=["bad.py:solve"]), "--out", tmp_path / "run")
+    assert "source of bad.py:solve" in refusal(done)
+    assert len(whole_lines(tmp_path / "run" / "accuracy.csv")) == 1
+
+
 def test_kills_lose_no_finished_row(unbroken, tmp_path):
     study, expected = unbroken
     table, saved, chance = tmp_path / "accuracy.csv", [], random.Random(0)

@@ -38,6 +38,16 @@ def test_warnings(category, status):
         assert (result.status, result.message) == (status, f"{category.__name__}: two lines\\x1b[0m")
 
 
+def test_an_exception_that_cannot_be_shown():
+    class Mute(Exception):
+        __str__ = None
+
+    def solver(X, y):
+        raise Mute
+
+    assert attempt(solver, X, y).message.startswith("Mute")
+
+
 def test_exit_is_a_failure():
     assert attempt(lambda X, y: sys.exit(3), X, y).message == "SystemExit: 3"
 

@@ -32,6 +32,12 @@ def test_a_zero_coefficient_is_measured_against_y_over_its_column():
     assert scored([5, 0, 0], [5, 5e-9]).digits_worst == pytest.approx(8)
 
 
+@pytest.mark.parametrize("size", [1e307, 1.7e308])
+def test_the_backward_error_of_an_answer_that_overflows(size):
+    expected = scored([3, 40, 1], [1e100, 1e100]).backward_error
+    assert scored([3, 40, 1], [size, size]).backward_error == pytest.approx(expected)
+
+
 def test_a_zero_solution():
     assert [scored([0, 0, 0], coef).error for coef in ([0, 0], [0, 1e-30])] == [0, 1]
 

@@ -102,6 +102,23 @@ def test_rank_deficient_gives_the_minimum_norm_and_warns(X):
     np.testing.assert_allclose(coef, exact_solution(X, y), rtol=1e-9)
 
 
+@pytest.mark.parametrize("rows", [500, 20000])
+def test_a_constant_column_beside_the_intercept_is_never_taken_for_independent(rows):
+    rng = np.random.default_rng(0)
+    noise, y = rng.standard_normal((rows, 2)), rng.standard_normal(rows)
+    for constant in np.arange(1, 60) / 10:
+        with pytest.warns(RankWarning, match="rank 3, not 4"):
+            lstsq(design_matrix(np.column_stack([np.full(rows, constant), noise])), y)
+
+
+def test_start_end_and_duration():
+    rng = np.random.default_rng(0)
+    start, duration = 1.75e12 + rng.integers(0, 10**8, 2000), rng.integers(1, 10**4, 2000)
+    X, y = design_matrix(np.column_stack([start, start + duration, duration])), duration / 1e3 + rng.random(2000)
+    with pytest.warns(RankWarning):
+        np.testing.assert_allclose(lstsq(X, y), exact_solution(X, y), rtol=1e-3)
+
+
 def test_float32_truncates_where_its_rounding_is_all_that_is_left():
     rng = np.random.default_rng(0)
     X = (rng.standard_normal((3000, 3)) @ rng.standard_normal((3, 5))).astype(np.float32)

@@ -57,7 +57,8 @@ class Limbs:
     @staticmethod
     def carried(sums: Sums) -> "Limbs":
         """With carries passed up until every digit is at most HALF. Uses `sums` up."""
-        levels, kept = [], []
+        levels: list[int] = []
+        kept: list[Array] = []
         while sums:
             level = min(sums)
             digits = sums.pop(level)

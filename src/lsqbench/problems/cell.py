@@ -74,8 +74,8 @@ class Cell:
             return f"A deficiency of {self.deficiency} needs more than {self.cols} columns."
         if cond > 1 and min(self.rows, cols) == 1:
             return f"A matrix with one independent row or column has cond 1, not {cond:g}."
-        if self.column_scale * self.row_scale * max(self.residual, 1) > MAX_SCALE[self.dtype]:
-            return f"In {self.dtype}, column_scale, row_scale and residual may multiply to {MAX_SCALE[self.dtype]:g}."
+        if self.column_scale * self.row_scale * self.leverage * max(self.residual, 1) > MAX_SCALE[self.dtype]:
+            return f"In {self.dtype}, the two scales, leverage and residual may multiply to {MAX_SCALE[self.dtype]:g}."
         if self.family != "random" and not 2 <= cols < self.rows:
             return f"The {self.family} family needs two columns or more, and more rows than columns."
         if self.family == "polynomial" and cols > MAX_POWER[self.dtype]:

@@ -14,7 +14,7 @@ from lsqbench.runs.timing import fill_timing
 from lsqbench.scoring.environment import observe
 from lsqbench.scoring.isolated import load_solvers
 from lsqbench.scoring.sandbox import Sandbox
-from lsqbench.scoring.sweep import Terms, dask_engine, local_engine
+from lsqbench.scoring.sweep import Terms, admit, dask_engine, local_engine
 from lsqbench.solvers.naming import SolverRef
 from lsqbench.study.files import require_room
 from lsqbench.study.study import Study
@@ -52,6 +52,7 @@ def run_study(
             write_json(folder / EXAMPLE, sandbox.call(fit_examples))
             with dask_engine(terms, scheduler) if scheduler else local_engine(terms, jobs) as engine:
                 fill_accuracy(folder, study, solvers, engine, progress)
+            admit(sandbox, terms)  # asv is about to load the solvers anew
             fill_timing(folder, study, solvers, sandbox, progress)
             write_json(folder / MANIFEST, msgspec.structs.replace(manifest, finished=_now()))
     return Outcome(folder, was_finished=False)

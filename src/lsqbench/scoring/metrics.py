@@ -10,6 +10,7 @@ from lsqbench.scoring.attempt import Attempt, Status
 from lsqbench.scoring.reference import Reference, norm
 
 MAX_DIGITS = 16.0
+_SHRINK = 2.0**-600
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ def score(reference: Reference, attempt: Attempt, zeros: Array | None = None) ->
     error = relative_error(coef, reference.exact.coef)
     residual_norm, gradient = reference.exact.misfit(coef)
     rss = residual_norm * residual_norm
+    coef_norm = norm(coef)
+    if math.isinf(coef_norm + residual_norm):
+        # Shrinking coef and y alike leaves the backward error as it is.
+        shrunk = coef * _SHRINK
+        coef_norm, (residual_norm, gradient) = norm(shrunk), reference.exact.misfit(shrunk, target=_SHRINK)
     return Score(
         attempt.status,
         attempt.message,
@@ -46,7 +52,7 @@ def score(reference: Reference, attempt: Attempt, zeros: Array | None = None) ->
         error=error,
         digits=digits(error),
         digits_worst=float(coefficient_digits(reference, coef, zeros).min()),
-        backward_error=_backward_error(reference, norm(coef), residual_norm, gradient),
+        backward_error=_backward_error(reference, coef_norm, residual_norm, gradient),
         rss=rss,
         cost=rss / (2 * len(reference.y)),
     )

@@ -99,7 +99,7 @@ class Reference:
         cols = self.X.shape[1]
         try:
             if self.is_wide:
-                coef = solve_wide(self.X, self.y)[0]
+                coef = solve_wide(self.X, self.y)
             else:
                 single = self.X.dtype == np.float32
                 augmented = augmented_triangle(self.X, self.y, np.float32) if single else self._augmented

@@ -31,13 +31,13 @@ def thread_variables(threads: int) -> dict[str, str]:
     return dict.fromkeys([*names, "VECLIB_MAXIMUM_THREADS"], str(threads))
 
 
-def exit_with(parent: int, stop: Callable[[], object] = lambda: os._exit(1)) -> None:
-    """Leave no orphan behind when `parent` is killed."""
+def exit_with(parent: int) -> None:
+    """End this process, and the group that it leads, when `parent` is killed."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.25)
-        stop()
+        os.killpg(os.getpid(), signal.SIGKILL)
 
     threading.Thread(target=watch, daemon=True).start()
 
@@ -87,8 +87,11 @@ class Sandbox:
             try:
                 return self._started().submit(action, payload).result(timeout)
             except TimeoutError:
+                # A process that the child started can keep its death from the pool.
+                alive = self._child is not None and self._child.status() != psutil.STATUS_ZOMBIE
                 self._kill()
-                raise
+                if alive:
+                    raise
             except (BrokenExecutor, psutil.NoSuchProcess):
                 self._kill()
         raise Crashed
@@ -112,17 +115,15 @@ class Sandbox:
     def _kill(self) -> None:
         pool, child, self._pool, self._child = self._pool, self._child, None, None
         if child is not None:
-            with suppress(psutil.NoSuchProcess):
-                for process in [*child.children(recursive=True), child]:
-                    with suppress(psutil.NoSuchProcess):
-                        process.kill()
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
         if pool is not None:
             pool.shutdown(cancel_futures=True)
 
 
 def _prepare(threads: int, parent: int) -> None:
     os.environ.update(thread_variables(threads))
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    os.setsid()  # a group to kill with whatever a solver starts, and out of the way of Ctrl-C
     # By descriptor, because LAPACK prints past sys.stdout.
     silence = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 
 from lsqbench.errors import InputError
 from lsqbench.scoring.environment import Environment, observe
-from lsqbench.scoring.isolated import load_solvers
+from lsqbench.scoring.isolated import LOAD_TIMEOUT, load_solvers
 from lsqbench.scoring.sandbox import Sandbox
 from lsqbench.scoring.unit import Row, Unit, score_unit
 from lsqbench.solvers.naming import SolverRef
@@ -98,22 +99,29 @@ def _score(terms: Terms, unit: Unit) -> list[Row]:
     if thread not in sandboxes:
         sandboxes[thread] = Sandbox(terms.threads)
         try:
-            _admit(sandboxes[thread], terms)
+            admit(sandboxes[thread], terms)
         except BaseException:
             sandboxes.pop(thread).close()
             raise
     return score_unit(sandboxes[thread], unit, terms.timeout)
 
 
-def _admit(sandbox: Sandbox, terms: Terms) -> None:
+def admit(sandbox: Sandbox, terms: Terms) -> None:
+    """Hold the sandbox's process to the terms, and each one that replaces it: a solver's file may be edited."""
     load_solvers(sandbox, terms.solvers)
-    for label, (ours, theirs) in terms.environment.differences(sandbox.call(observe, terms.solvers)).items():
-        raise InputError(f"A worker's {label} is {theirs} where this run's is {ours}, so their scores cannot be mixed.")
+    sandbox.set_up(partial(_require_environment, terms), timeout=LOAD_TIMEOUT)
+
+
+def _require_environment(terms: Terms) -> None:
+    for label, (ours, theirs) in terms.environment.differences(observe(None, terms.solvers)).items():
+        raise InputError(
+            f"A worker's {label} is {theirs} where this run's is {ours}, so their results cannot be mixed."
+        )
 
 
 def _vet(terms: Terms) -> None:
     with Sandbox(terms.threads) as sandbox:
-        _admit(sandbox, terms)
+        admit(sandbox, terms)
 
 
 def _close(terms: Terms) -> None:

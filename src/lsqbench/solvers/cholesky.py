@@ -12,6 +12,7 @@ from lsqbench.solvers.householder import augmented_triangle
 U = UNIT_ROUNDOFF["float64"]
 # Limits on the estimated 1-norm condition number of a Gram matrix with a unit diagonal
 REFINABLE = 3e14
+DOUBTFUL = 2e12
 NEARLY_ORTHOGONAL = 1e4
 # Squared column lengths in this range keep every product clear of overflow and underflow.
 SAFE_SQUARES = (1e-200, 1e200)
@@ -77,6 +78,8 @@ def refined_normal_equations(X: Array, y: Array, cutoff: float, roundoff: float)
     factor = GramFactor(gram)
     if not (factor.refinable(cutoff) and SAFE_SQUARES[0] < y_square < SAFE_SQUARES[1]):
         return None
+    if factor.cond > DOUBTFUL and not _weakest_direction_is_real(X, factor):
+        return None
 
     first = factor.solve_scaled(rhs)
     coef = first / factor.scales
@@ -96,6 +99,15 @@ def refined_normal_equations(X: Array, y: Array, cutoff: float, roundoff: float)
             return coef if step < 1000 * noise else None
         contraction, last_step = min(step / last_step, 10 * U * factor.cond), step
     return None
+
+
+def _weakest_direction_is_real(X: Array, factor: GramFactor) -> bool:
+    """In sums of equal terms the rounding errors add up, and can make a singular Gram matrix look regular."""
+    direction = np.sin(np.arange(1, X.shape[1] + 1) ** 2)
+    for _ in range(2):
+        direction = factor.solve_scaled(direction * factor.scales)
+    image = sample(X, 128) @ (direction / factor.scales)
+    return blas.dnrm2(image) * math.sqrt(len(X) / 128) > 0.5 * blas.dnrm2(direction @ factor.lower)
 
 
 def _gram(A: Array) -> Array:

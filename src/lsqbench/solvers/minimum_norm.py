@@ -5,9 +5,12 @@ import scipy.linalg
 
 from lsqbench.arrays import UNIT_ROUNDOFF, Array, column_norms, nonzero
 
+# The error that QR can leave in a column of unit length
+ROUNDING = 128 * UNIT_ROUNDOFF["float64"]
 
-def solve_wide(X: Array, y: Array) -> tuple[Array, Array]:
-    """The minimum-norm solution of X b = y at full row rank, and the triangular factor of Xᵀ.
+
+def solve_wide(X: Array, y: Array) -> Array:
+    """The minimum-norm solution of X b = y at full row rank.
 
     With its rows sorted and its columns pivoted, QR of Xᵀ is stable whatever the units of X's columns (Cox and
     Higham, "Stability of Householder QR factorization for weighted least squares problems", 1998).
@@ -21,7 +24,7 @@ def solve_wide(X: Array, y: Array) -> tuple[Array, Array]:
     (ormqr,) = scipy.linalg.get_lapack_funcs(("ormqr",), (reflectors,))
     coef = np.empty(len(order), X.dtype)
     coef[order] = ormqr("L", "N", reflectors, tau, padded, 1)[0][:, 0]
-    return coef, triangle
+    return coef
 
 
 def solve_truncated(X: Array, y: Array, rank: int) -> Array:
@@ -30,17 +33,26 @@ def solve_truncated(X: Array, y: Array, rank: int) -> Array:
         return np.zeros(X.shape[1])
     scales = nonzero(column_norms(X))
     projected, triangle, pivots = scipy.linalg.qr_multiply(X / scales, y, pivoting=True)
-    inverse = scipy.linalg.lapack.dtrtri(triangle[:rank, :rank])[0]
-    solved = scipy.linalg.solve_triangular(
-        triangle[:rank, :rank], np.column_stack([triangle[:rank, rank:], projected[:rank]])
-    )
-    dependence, basic = solved[:, :-1], solved[:, -1]
-    # Rounding ties each dependent column weakly to all the others. In the user's units such a tie to a far
-    # smaller column would outweigh the real ones, so it has to go.
-    noise = 64 * UNIT_ROUNDOFF["float64"] * np.linalg.norm(inverse, axis=1)[:, None]
-    cleaned = np.where(np.abs(dependence) > noise, dependence, 0)
-    # Ties that are uncertain one by one can still matter together.
-    harmless = np.linalg.norm(triangle[:rank, :rank] @ (cleaned - dependence), axis=0) < 1e-13
+    independent = triangle[:rank, :rank]
     constraints = np.empty((rank, len(pivots)))
-    constraints[:, pivots] = np.hstack([np.eye(rank), np.where(harmless, cleaned, dependence)])
-    return solve_wide(constraints * scales, basic)[0]
+    constraints[:, pivots] = np.hstack([np.eye(rank), _dependence(independent, triangle[:rank, rank:])])
+    return solve_wide(constraints * scales, scipy.linalg.solve_triangular(independent, projected[:rank]))
+
+
+def _dependence(independent: Array, dependent: Array) -> Array:
+    """Each dependent column as a combination of as few of the independent ones as rounding allows.
+
+    Rounding ties it weakly to them all, and in the user's units a tie to a far smaller column would outweigh the
+    real ones.
+    """
+    ties = scipy.linalg.solve_triangular(independent, dependent)
+    noise = ROUNDING * np.linalg.norm(scipy.linalg.lapack.dtrtri(independent)[0], axis=1)
+    for column, weights in zip(dependent.T, ties.T, strict=True):
+        real = np.abs(weights) > noise
+        if not real.all():
+            fewer = np.zeros(len(weights))
+            if real.any():
+                fewer[real] = scipy.linalg.lstsq(independent[:, real], column, lapack_driver="gelsy")[0]
+            if np.linalg.norm(independent @ fewer - column) < 4 * ROUNDING:
+                weights[:] = fewer
+    return ties

@@ -79,7 +79,7 @@ def _fit_wide(X: Array, y: Array, cutoff: float) -> Fit:
     require_finite(X, y)
     X, y = X.astype(np.float64, copy=False), y.astype(np.float64, copy=False)
     rank = _plain_rank(scipy.linalg.qr((X / nonzero(column_norms(X))).T, mode="raw")[1], cutoff)
-    return Fit(solve_wide(X, y)[0] if rank == len(X) else solve_truncated(X, y, rank), rank)
+    return Fit(solve_wide(X, y) if rank == len(X) else solve_truncated(X, y, rank), rank)
 
 
 def _rank(triangle: Array, cutoff: float) -> int:
