@@ -1,5 +1,6 @@
 """Text from users and solvers, made safe to show, and numbers as people write them."""
 
+from collections.abc import Iterable
 from traceback import TracebackException
 
 MESSAGE_LENGTH = 300
@@ -22,3 +23,29 @@ def number(value: float) -> str:
         return f"{value:.3g}"
     mantissa, exponent = f"{value:.2e}".split("e")
     return f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.10g} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Iterable[str], joint: str = "and", most: int | None = None) -> str:
+    """a, b and c; past `most` items, the rest are only counted."""
+    shown = list(items)
+    if most is not None and len(shown) > most:
+        shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
+    return f" {joint} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def duration(seconds: float) -> str:
+    return _in_units(seconds, {"s": 1, "ms": 1e-3, "µs": 1e-6})
+
+
+def size(count: float) -> str:
+    return _in_units(count, {"GB": 1e9, "MB": 1e6, "kB": 1e3, "B": 1})
+
+
+def _in_units(value: float, units: dict[str, float]) -> str:
+    value = float(f"{value:.2g}")
+    name = next((name for name, unit in units.items() if value >= unit), list(units)[-1])
+    return f"{value / units[name]:g} {name}"

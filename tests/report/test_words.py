@@ -1,7 +1,8 @@
 import pytest
 
 from lsqbench.report.drawing import styles
-from lsqbench.report.words import duration, percent, pieces, short_labels, without_folders, wrapped
+from lsqbench.report.words import percent, pieces, short_labels, without_folders, wrapped
+from lsqbench.text import duration
 
 
 def test_labels_drop_only_the_folders_that_tell_nothing():

@@ -14,12 +14,12 @@ from lsqbench.checking.result import CheckResult
 from lsqbench.checking.standby import Standby, sandbox_on_standby
 from lsqbench.errors import InputError
 from lsqbench.limits import refuse_oversize
-from lsqbench.reading.dataset import Dataset, counted
+from lsqbench.reading.dataset import Dataset
 from lsqbench.scoring.metrics import MAX_DIGITS
 from lsqbench.solvers.fit import SolverFunction
 from lsqbench.solvers.naming import SolverRef, name_solver
 from lsqbench.solvers.table import DEFAULT_SOLVERS
-from lsqbench.text import number
+from lsqbench.text import counted, number
 
 DEFAULT_DIGITS = {"float64": 8.0, "float32": 4.0}
 DEFAULT_TIMEOUT = 60.0

@@ -21,10 +21,9 @@ from lsqbench.checking.structure import (
     lstsq_cutoffs,
     unit_columns,
 )
-from lsqbench.reading.dataset import counted
 from lsqbench.scoring.attempt import Attempt
 from lsqbench.scoring.reference import FLOAT_COND, Reference, norm
-from lsqbench.text import number
+from lsqbench.text import counted, number
 
 # Belsley, Kuh and Welsch's mark for collinearity in the scaled cond ("Regression Diagnostics", 1980)
 COLLINEAR_COND = 30

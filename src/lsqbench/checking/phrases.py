@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from lsqbench.text import number
+from lsqbench.text import listed
 
 
 def tenths(digits: float | None) -> str:
@@ -16,12 +16,4 @@ def digits_or_failure(digits: float | None) -> str:
 
 
 def series(items: Sequence[str], most: int = 8) -> str:
-    shown = list(items) if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return "-"
-    scale, unit = (1, "s") if seconds >= 0.9995 else (1e3, "ms") if seconds >= 0.9995e-3 else (1e6, "us")
-    return f"{number(seconds * scale)} {unit}"
+    return listed(items, most=most)

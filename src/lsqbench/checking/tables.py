@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lsqbench.checking.outcome import Outcome, certified_digits
-from lsqbench.checking.phrases import duration, tenths
+from lsqbench.checking.phrases import tenths
 from lsqbench.checking.result import CheckResult
-from lsqbench.text import plain
+from lsqbench.text import duration, plain
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def solver_table(result: CheckResult) -> Table:
             _digits(result, outcome.score.digits_worst),
             _digits(result, outcome.prediction_digits),
             Cell(_shuffled(outcome)),
-            Cell(duration(outcome.seconds)),
+            Cell("-" if outcome.seconds is None else duration(outcome.seconds)),
         ]
         for outcome in result.outcomes
     ]

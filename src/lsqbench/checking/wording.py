@@ -9,9 +9,8 @@ from lsqbench.checking.outcome import Outcome
 from lsqbench.checking.phrases import digits_or_failure, series, tenths
 from lsqbench.checking.remedies import Change, Remedy
 from lsqbench.checking.result import CheckResult
-from lsqbench.reading.dataset import counted
 from lsqbench.solvers.table import THE_FOUR
-from lsqbench.text import number, plain
+from lsqbench.text import counted, number, plain
 
 SMALL_SHARE = 1e-3
 _CHANGES = {

@@ -63,8 +63,8 @@ def _print_scoreboard(board: "Scoreboard") -> None:
 
 def _table(board: "Scoreboard") -> list[str]:
     """Laid out by hand, because a heading spans three columns."""
-    from lsqbench.report.words import listed, percent
-    from lsqbench.text import number
+    from lsqbench.report.words import percent
+    from lsqbench.text import listed, number
 
     width = max((len(text) for line in board.lines for texts in line.reach_texts for text in texts), default=0)
 

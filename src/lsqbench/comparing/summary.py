@@ -11,7 +11,7 @@ from lsqbench.comparing.comparison import Comparison
 from lsqbench.problems.cell import Cell
 from lsqbench.report.page import render
 from lsqbench.study.study import LISTED_AXES
-from lsqbench.text import number, plain
+from lsqbench.text import counted, number, plain
 
 PAGE, MARKDOWN = "comparison.html", "comparison.md"
 # Rows of a table: few for a terminal or a pull request, and on the page as many as a browser takes lightly
@@ -40,8 +40,7 @@ def headline(comparison: Comparison) -> str:
     for change in worse:
         measures.setdefault(change.solver, Counter())[change.measure] += 1
     parts = (
-        f"{solver} in "
-        + ", ".join(f"{measure} ({count} {'cell' if count == 1 else 'cells'})" for measure, count in counts.items())
+        f"{solver} in " + ", ".join(f"{measure} ({counted(count, 'cell')})" for measure, count in counts.items())
         for solver, counts in measures.items()
     )
     return f"Regression: {'; '.join(parts)}."

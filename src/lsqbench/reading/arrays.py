@@ -10,7 +10,7 @@ from numpy.lib import format as npy
 
 from lsqbench.errors import InputError
 from lsqbench.limits import refuse_oversize
-from lsqbench.reading.dataset import Dataset, complete_rows, listed, refuse_not_finite
+from lsqbench.reading.dataset import Dataset, complete_rows, quoted, refuse_not_finite
 from lsqbench.reading.source import read_head, read_text
 
 MATRIX_MARKET = b"%%MatrixMarket"
@@ -25,10 +25,10 @@ def read_npz(path: Path) -> Dataset:
         keys = {key.lower(): key for key in sorted(archive.files, reverse=True)}
         pair = next(((keys[X], keys[y]) for X, y in ("xy", "ab") if X in keys and y in keys), None)
         if pair is None:
-            raise InputError(f"An npz needs arrays X and y, or A and b, but has {listed(archive.files) or 'none'}.")
+            raise InputError(f"An npz needs arrays X and y, or A and b, but has {quoted(archive.files) or 'none'}.")
         _check_shapes(*(_stored_shape(archive, key) for key in pair))
         others = [key for key in archive.files if key not in pair]
-        notes = [f"Left out the arrays {listed(others)}."] if others else []
+        notes = [f"Left out the arrays {quoted(others)}."] if others else []
         return _dataset(archive[pair[0]], archive[pair[1]], pair[1], notes)
 
 

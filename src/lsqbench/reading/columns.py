@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from lsqbench.errors import InputError
 from lsqbench.reading.cells import as_text, matches, readings
-from lsqbench.reading.dataset import listed
+from lsqbench.reading.dataset import quoted
 from lsqbench.reading.margins import total_note, without_margins
 from lsqbench.reading.names import candidates, distinct, find, tidy
 from lsqbench.reading.spelling import DECORATED_NUMBER, MISSING_NUMBER, MISSING_TEXT, NUMBER
@@ -80,7 +80,7 @@ def interpret(table: Table, wanted: Collection[str]) -> Columns:
     if table.names is None:
         notes.append(f"The first row is taken for data, not a header, so the columns are {names[0]} to {names[-1]}.")
     if renamed := [new for old, new in zip(given, names, strict=True) if old and old != new]:
-        notes.append(f"Columns that share a name are called {listed(renamed)}.")
+        notes.append(f"Columns that share a name are called {quoted(renamed)}.")
 
     options = [_readings(column) for column in cells]
     proven_marks = {mark for option in options if len(option) == 1 for mark in option}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lsqbench.errors import InputError
+from lsqbench.text import counted
 
 INTERCEPT = "intercept"
 
@@ -31,7 +32,7 @@ def complete_rows(
     count = int(incomplete.sum())
     if not count:
         return np.arange(len(incomplete)), []
-    culprits = listed([name for name, mask in zip(names, missing, strict=True) if mask.any()])
+    culprits = quoted([name for name, mask in zip(names, missing, strict=True) if mask.any()])
     if incomplete.all():
         raise InputError(f"No row is complete: every one has a missing cell in {culprits}.")
     first = ("" if count == 1 else "the first is ") + place(int(incomplete.argmax()))
@@ -48,10 +49,6 @@ def refuse_not_finite(values: np.ndarray, names: Sequence[str], place: Callable[
         )
 
 
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.10g} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
+def quoted(names: Sequence[str], most: int = 12) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + rest

@@ -11,11 +11,11 @@ import pyarrow.csv
 
 from lsqbench.errors import InputError
 from lsqbench.limits import MAX_ENTRIES, refuse_oversize
-from lsqbench.reading.dataset import counted
 from lsqbench.reading.header import SAMPLE_ROWS, Header, find_header
 from lsqbench.reading.source import HEAD_BYTES, open_bytes, read_head, read_text
 from lsqbench.reading.spelling import is_word
 from lsqbench.reading.table import Table
+from lsqbench.text import counted
 
 SEPARATORS = "\t;|, "  # a space stands for any run of whitespace
 _BLANK = r'(?:[ \t,;|\u00a0\x1a]|"")*'

@@ -9,7 +9,7 @@ import numpy as np
 from lsqbench.errors import InputError
 from lsqbench.limits import refuse_oversize
 from lsqbench.reading.columns import Columns, Kind
-from lsqbench.reading.dataset import INTERCEPT, Dataset, complete_rows, listed, refuse_not_finite
+from lsqbench.reading.dataset import INTERCEPT, Dataset, complete_rows, quoted, refuse_not_finite
 from lsqbench.reading.names import distinct
 
 _IDENTIFIER = re.compile(r"(?:.*[ _.])?id|index|n[or]\.?|#", re.IGNORECASE)
@@ -47,9 +47,9 @@ def default_predictors(
             left_out["mostly empty"].append(name)
         else:
             predictors.append(name)
-    notes = [f"Left out {listed(names, len(names))}: {why}." for why, names in left_out.items()]
+    notes = [f"Left out {quoted(names, len(names))}: {why}." for why, names in left_out.items()]
     if identifiers := list(filter(_IDENTIFIER.fullmatch, predictors)):
-        notes.append(f"The fit uses {listed(identifiers)}; --drop a column that only labels the rows.")
+        notes.append(f"The fit uses {quoted(identifiers)}; --drop a column that only labels the rows.")
     return predictors, notes
 
 

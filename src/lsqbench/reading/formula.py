@@ -101,6 +101,7 @@ def _is_python(word: str) -> bool:
 def _refuse_bare_power(columns: Columns, terms: str) -> None:
     """In a formula x**2 and x*x are x crossed with itself, which is just x: never what was meant."""
     tokens = [token.token for token in tokenize(terms)]
+    tokens = re.sub(r"\(\n([^\n]+)\n\)", r"\1", "\n".join(tokens)).split("\n")  # (x) is x
     for factor, operator, other in zip(tokens, tokens[1:], tokens[2:], strict=False):
         is_power = operator in ("**", "^")
         if _PLACEHOLDER.search(factor) and (is_power or (operator in ("*", ":") and other == factor)):

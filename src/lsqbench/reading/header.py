@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lsqbench.reading.dataset import counted
 from lsqbench.reading.spelling import is_number, is_word
+from lsqbench.text import counted
 
 SAMPLE_ROWS = 200
 

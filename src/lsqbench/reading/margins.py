@@ -7,10 +7,10 @@ from dataclasses import replace
 import pyarrow as pa
 
 from lsqbench.reading.cells import matches
-from lsqbench.reading.dataset import counted
 from lsqbench.reading.names import candidates, tidy
 from lsqbench.reading.spelling import MISSING_TEXT, is_number, is_word
 from lsqbench.reading.table import Table
+from lsqbench.text import counted
 
 _MOST_ROWS = 20  # in either margin
 _TOTAL = r"(?:grand |sub-?)?totals?|totaal|totale|sum|summe|gesamt(?:ergebnis)?"

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from lsqbench.errors import InputError, unknown
-from lsqbench.reading.dataset import listed
+from lsqbench.reading.dataset import quoted
 
 _POSITION = re.compile(r" \(column \d+\)$")
 
@@ -36,7 +36,7 @@ def candidates(wanted: str, names: Sequence[str]) -> list[str]:
 def find(wanted: str, names: Sequence[str]) -> str:
     found = candidates(wanted, names)
     if len(found) > 1:
-        raise InputError(f"{wanted!r} could mean any of the columns {listed(found)}; give one in full.")
+        raise InputError(f"{wanted!r} could mean any of the columns {quoted(found)}; give one in full.")
     if not found:
         raise unknown("column", wanted, names)
     return found[0]

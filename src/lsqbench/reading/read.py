@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from lsqbench.errors import InputError
 from lsqbench.reading.arrays import MATRIX_MARKET, read_matrix_market, read_npz
-from lsqbench.reading.dataset import Dataset, listed
+from lsqbench.reading.dataset import Dataset, quoted
 from lsqbench.reading.nist import NIST, read_nist
 from lsqbench.reading.source import read_head
 
@@ -117,7 +117,7 @@ def _from_table(
 
         return design_from_formula(columns, formula, dropped, intercept)
     if target is None:
-        raise InputError(f"Give --target or --formula; the columns are {listed(list(columns.by_name))}.")
+        raise InputError(f"Give --target or --formula; the columns are {quoted(list(columns.by_name))}.")
     return design_from_target(columns, target, dropped, intercept)
 
 

@@ -20,8 +20,7 @@ from lsqbench.report.drawing import (
 )
 from lsqbench.report.plotting import Axes
 from lsqbench.report.results import Results, spread_out
-from lsqbench.report.words import duration, listed, size
-from lsqbench.text import number
+from lsqbench.text import duration, listed, number, size
 
 _TIMES = ("seconds", "seconds_q1", "seconds_q3")
 _TIMED_AT = "Time is measured on the first seed, at each cell's largest residual."

@@ -10,8 +10,8 @@ import pandas as pd
 from lsqbench.report.effects import Effect
 from lsqbench.report.results import Results, spread_out
 from lsqbench.report.scoreboard import LEVELS, relative_times
-from lsqbench.report.words import axis_text, counted, listed, rough, size, span, value_text, verb
-from lsqbench.text import number
+from lsqbench.report.words import axis_text, rough, span, value_text, verb
+from lsqbench.text import counted, listed, number, size
 
 NORMAL_EQUATIONS = ("numpy-solve", "scipy-solve-pos")
 LSTSQ = ("scipy-lstsq", "numpy-lstsq")

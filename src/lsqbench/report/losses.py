@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from lsqbench.report.results import Results
-from lsqbench.report.words import counted, duration, rough, size
+from lsqbench.report.words import rough
+from lsqbench.text import counted, duration, size
 
 RULE = (
     "A solver loses a cell when its median is behind the best solver's by 0.3 digit (twice the error), by a factor "

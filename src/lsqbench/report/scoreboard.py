@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from lsqbench.report.results import Results, spread_out
-from lsqbench.report.words import axis_text, counted, listed, percent, rough, span, times
-from lsqbench.text import number
+from lsqbench.report.words import axis_text, percent, rough, span, times
+from lsqbench.text import counted, listed, number
 
 # float32 holds about 7 digits, so it needs its own marks.
 LEVELS = {"float64": (12, 8, 4), "float32": (6, 4, 2)}

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from lsqbench.report.results import Results
-from lsqbench.report.words import counted, listed, rough
+from lsqbench.report.words import rough
+from lsqbench.text import counted, listed
 
 # The bounds leave out a modest constant: LAPACK's stable solvers come to about 20 times u.
 SLACK = 100

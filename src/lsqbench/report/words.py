@@ -3,10 +3,10 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from lsqbench.text import number, plain
+from lsqbench.text import listed, number, plain
 
 LABEL_LENGTH = 28
 _FOLDERS = re.compile(r"""(?<![\w.<)])(?:[A-Za-z]:\\|/)(?:[^\s/\\'"]+[/\\])+""")
@@ -52,15 +52,6 @@ def wrapped(text: str, width: int) -> str:
     return textwrap.fill(glued, width, break_on_hyphens=False).replace("\N{NO-BREAK SPACE}", " ")
 
 
-def listed(items: Iterable[str], joint: str = "and") -> str:
-    *most, last = items
-    return f"{', '.join(most)} {joint} {last}" if most else last
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def verb(subjects: Sequence[str], plural: str) -> str:
     return f"{listed(subjects)} {plural}{'s' if len(subjects) == 1 else ''}"
 
@@ -91,17 +82,3 @@ def percent(count: int, total: int) -> str:
         return "–"
     share = 100 * count / total
     return "<1%" if 0 < share < 1 else ">99%" if 99 < share < 100 else f"{share:.0f}%"
-
-
-def duration(seconds: float) -> str:
-    return _in_units(seconds, {"s": 1, "ms": 1e-3, "µs": 1e-6})
-
-
-def size(count: float) -> str:
-    return _in_units(count, {"GB": 1e9, "MB": 1e6, "kB": 1e3, "B": 1})
-
-
-def _in_units(value: float, units: dict[str, float]) -> str:
-    value = float(f"{value:.2g}")
-    name = next((name for name, unit in units.items() if value >= unit), list(units)[-1])
-    return f"{value / units[name]:g} {name}"

@@ -15,13 +15,13 @@ from lsqbench.report.findings import Finding, effect_finding, findings
 from lsqbench.report.page import render
 from lsqbench.report.results import AXES, Results, read_results
 from lsqbench.report.scoreboard import Scoreboard, scoreboard
-from lsqbench.report.words import counted, pieces, value_text, without_folders
+from lsqbench.report.words import pieces, value_text, without_folders
 from lsqbench.runs import format
 from lsqbench.runs.folder import write_whole
 from lsqbench.runs.load import Run
 from lsqbench.scoring.attempt import Status
 from lsqbench.solvers.table import SOLVERS
-from lsqbench.text import number, plain
+from lsqbench.text import counted, number, plain
 
 FIGURES = "figures"
 _MESSAGES_EACH = 3

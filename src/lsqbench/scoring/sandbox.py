@@ -17,6 +17,8 @@ from loky.backend import get_context
 
 Result = TypeVar("Result")
 
+# A new child now and then frees what solvers leak, as scipy's `solve` does each time it raises.
+HOLDS_PER_CHILD = 2000
 _THREAD_VARIABLES = ("OPENBLAS", "OMP", "MKL", "BLIS")
 
 _held: Any = None  # in the child: what `hold` built
@@ -51,6 +53,7 @@ class Sandbox:
         self._recipe: bytes | None = None
         self._pool: ProcessPoolExecutor | None = None
         self._child: psutil.Process | None = None
+        self._holds = 0
         self._closed = False
 
     def set_up(self, step: Callable[[], object], timeout: float) -> None:
@@ -62,6 +65,9 @@ class Sandbox:
     def hold(self, build: Callable[..., object], *args: Any) -> None:
         """Keep `build(*args)` in the child, as the first argument of later calls. A new child builds it again."""
         self._recipe = None
+        self._holds += 1
+        if self._holds % HOLDS_PER_CHILD == 0:
+            self._kill()
         recipe = cloudpickle.dumps((build, args))
         self._run(_hold, recipe, None)
         self._recipe = recipe
