@@ -60,6 +60,8 @@ def test_thousands_of_categories_are_refused(read, terms):
         ({"formula": "y ~ n.x + n.x^2"}, r"I\(n.x\*\*2\)"),
         ({"formula": "y ~ n.x*n.x"}, r"I\(n.x\*\*2\)"),
         ({"formula": "y ~ log(n.x)**3"}, r"I\(log\(n.x\)\*\*3\)"),
+        ({"formula": "y ~ n.x**2"}, r"is written I\(n.x\*\*2\)"),
+        ({"formula": "y ~ (n.x)**2"}, r"is written I\(n.x\*\*2\)"),
         ({"formula": "y ~ I(n.x^2)"}, r"with \*\*, not \^"),
         ({"formula": "y ~ np.log(n.x - 3)"}, "-inf on line 5"),
         ({"formula": "g ~ y"}, "one numeric column"),
