@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lsqbench import make_problem
+from lsqbench import lstsq, make_problem
 from lsqbench.scoring.attempt import Attempt, Status
 from lsqbench.scoring.metrics import score
 from lsqbench.scoring.reference import Reference
@@ -78,6 +78,14 @@ def test_cond_of_a_lauchli_matrix(epsilon, wide):
     matrix = matrix.T if wide else matrix
     expected = math.sqrt(4 + epsilon**2) / epsilon
     assert Reference(matrix, np.ones(len(matrix))).conds[0] == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(200, 10), (10, 20)])
+def test_the_qr_baseline_is_right_and_is_not_the_projects_own_solver(shape):
+    problem = make_problem(*shape, 1e10)
+    reference = Reference(problem.X, problem.y)
+    np.testing.assert_allclose(reference.qr_coef, reference.exact.coef, atol=1e-4)
+    assert np.abs(reference.qr_coef - lstsq(problem.X, problem.y)).max() > 1e-12
 
 
 def test_rho_is_not_the_residual():

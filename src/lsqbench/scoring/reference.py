@@ -10,7 +10,7 @@ from lsqbench.arrays import Array, column_norms, nonzero
 from lsqbench.exact.rational import equilibrated_inverse
 from lsqbench.exact.solution import solve_exactly
 from lsqbench.solvers.householder import augmented_triangle
-from lsqbench.solvers.minimum_norm import solve_wide
+from lsqbench.solvers.library import householder_qr
 
 # Past this scaled cond, a float64 factor of X gives its smallest singular value to worse than 1%.
 FLOAT_COND = 2e13
@@ -29,13 +29,14 @@ class Reference:
         self.is_deficient = self.exact.rank < min(X.shape)
 
     @cached_property
-    def _augmented(self) -> Array:
-        return augmented_triangle(self.X, self.y)
+    def _reversed_qr(self) -> Array:
+        # Last column first: `qr_coef` judges `lsqbench.lstsq`, so it must not share that solver's rounding errors.
+        return augmented_triangle(self.X[:, ::-1], self.y)
 
     @cached_property
     def factor(self) -> Array:
         """A small matrix with X's singular values, right singular vectors and column lengths."""
-        return self.X.astype(np.float64) if self.is_wide else self._augmented[:-1, :-1]
+        return self.X.astype(np.float64) if self.is_wide else np.linalg.qr(self._reversed_qr[:-1, -2::-1], mode="r")
 
     @cached_property
     def column_norms(self) -> Array:
@@ -99,13 +100,13 @@ class Reference:
         cols = self.X.shape[1]
         try:
             if self.is_wide:
-                coef = solve_wide(self.X, self.y)
+                coef = householder_qr(self.X, self.y)
             else:
                 single = self.X.dtype == np.float32
-                augmented = augmented_triangle(self.X, self.y, np.float32) if single else self._augmented
+                augmented = augmented_triangle(self.X[:, ::-1], self.y, np.float32) if single else self._reversed_qr
                 coef = scipy.linalg.solve_triangular(
                     augmented[:cols, :cols], augmented[:cols, cols], check_finite=False
-                )
+                )[::-1]
         except np.linalg.LinAlgError:
             return None
         return coef.astype(np.float64) if np.isfinite(coef).all() else None
