@@ -36,7 +36,9 @@ class Reference:
     @cached_property
     def factor(self) -> Array:
         """A small matrix with X's singular values, right singular vectors and column lengths."""
-        return self.X.astype(np.float64) if self.is_wide else np.linalg.qr(self._reversed_qr[:-1, -2::-1], mode="r")
+        if self.is_wide:
+            return self.X.astype(np.float64)
+        return np.asarray(np.linalg.qr(self._reversed_qr[:-1, -2::-1], mode="r"))
 
     @cached_property
     def column_norms(self) -> Array:
