@@ -93,11 +93,11 @@ def test_cells_that_only_one_side_has(base):
         compare(base, replace(base, accuracy=accuracy.assign(rows=7)))
 
 
-def with_times(run, seed, slowdown=1.0):
-    """Made-up samples, with noise of 3% between rounds and within them."""
+def with_times(run, seed, slowdown=1.0, noise=0.03):
+    """Made-up samples, with noise between rounds, and of 3% within them."""
     rng = np.random.default_rng(seed)
     samples = run.accuracy[run.accuracy["seed"] < 4].rename(columns={"seed": "round"})
-    seconds = np.where(samples["solver"] == "numpy-solve", slowdown, 1) * rng.lognormal(-6, 0.03, len(samples))
+    seconds = np.where(samples["solver"] == "numpy-solve", slowdown, 1) * rng.lognormal(-6, noise, len(samples))
     samples = samples.assign(seconds=seconds).loc[samples.index.repeat(5)]
     return replace(run, samples=samples.assign(seconds=samples["seconds"] * rng.lognormal(0, 0.03, len(samples))))
 
@@ -114,6 +114,12 @@ def test_a_shift_of_all_solvers_is_drift_only_while_it_is_small(base, factor, so
     new = with_times(base, 1)
     new = replace(new, samples=new.samples.assign(seconds=new.samples["seconds"] * factor))
     assert {change.solver for change in compare(with_times(base, 0), new).changes} == solvers
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_solvers_cells_count_together_on_a_noisy_machine(base, seed):
+    comparison = compare(with_times(base, seed, noise=0.1), with_times(base, seed + 10, 1.4, noise=0.1))
+    assert ("worse", "numpy-solve", "time") in found(comparison)
 
 
 def test_times_from_another_machine_are_shown_but_not_judged(base):

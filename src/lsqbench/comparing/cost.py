@@ -14,6 +14,7 @@ from lsqbench.comparing.significance import discoveries
 LEAST_SHIFT = math.log(1.2)
 # The least standard deviation assumed for the shift of one cell between two runs
 LEAST_NOISE = 0.055
+AGREEING_CELLS = 6
 LEAST_MEMORY_RATIO = 1.25
 LEAST_BYTES = 250_000
 
@@ -46,7 +47,13 @@ def time_changes(pairs: Sequence[Pair], *, same_machine: bool) -> Iterator[Chang
     own[own * shifts <= 0] = 0
     between_runs = max(stats.median_abs_deviation(scatter, scale="normal"), LEAST_NOISE)
     errors = [math.sqrt(between_runs**2 + base.var() + new.var()) for base, new in rounds]
-    significant = discoveries((2 * stats.norm.sf(np.abs(own) / errors)).tolist())
+    significant = np.array(discoveries((2 * stats.norm.sf(np.abs(own) / errors)).tolist()))
+    # On a noisy day no one cell stands out, but a solver's cells together still stand apart from the rest.
+    for solver in set(solvers):
+        mine = solvers == solver
+        typical = np.median(shifts[mine]) - _middle(shifts[~mine])
+        if mine.sum() >= AGREEING_CELLS and abs(typical) >= LEAST_SHIFT:
+            significant[mine] |= own[mine] * typical > 0
     for pair, (base, new), shift, stands in zip(pairs, rounds, own, significant, strict=True):
         judged = same_machine and all(len(set(side["round"])) > 1 for side in (pair.base, pair.new))
         if abs(shift) >= LEAST_SHIFT and (stands or not judged):
@@ -55,9 +62,13 @@ def time_changes(pairs: Sequence[Pair], *, same_machine: bool) -> Iterator[Chang
             yield Change(verdict, "time", pair.solver, pair.cell, before, after, abs(shift) / math.log(2))
 
 
+def _middle(shifts: Array) -> float:
+    return float(np.median(shifts)) if len(shifts) else 0.0
+
+
 def _drift(others: Array) -> float:
     """A small shift that the other solvers share is the machine's doing; a large one is a change in them all."""
-    shared = float(np.median(others)) if len(others) else 0.0
+    shared = _middle(others)
     return shared if abs(shared) < LEAST_SHIFT else 0.0
 
 
