@@ -71,3 +71,7 @@ def column_norms(matrix: Array) -> Array:
 def nonzero(scales: Array) -> Array:
     """Scales that are safe to divide by: a zero column stays as it is."""
     return np.where(scales > 0, scales, 1)
+
+
+def unit_columns(matrix: Array) -> Array:
+    return matrix / nonzero(column_norms(matrix))

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from lsqbench.arrays import UNIT_ROUNDOFF
+from lsqbench.arrays import UNIT_ROUNDOFF, unit_columns
 from lsqbench.checking import lines
 from lsqbench.checking.case import Case
 from lsqbench.checking.lines import CALLS, NORMAL_EQUATIONS
@@ -19,7 +19,6 @@ from lsqbench.checking.structure import (
     exact_dependence,
     heavy_rows,
     lstsq_cutoffs,
-    unit_columns,
 )
 from lsqbench.scoring.attempt import Attempt
 from lsqbench.scoring.reference import FLOAT_COND, Reference, norm

@@ -7,7 +7,7 @@ import flint
 import numpy as np
 import scipy.linalg
 
-from lsqbench.arrays import UNIT_ROUNDOFF, Array, column_norms, nonzero, row_blocks
+from lsqbench.arrays import UNIT_ROUNDOFF, Array, row_blocks, unit_columns
 from lsqbench.exact.integers import to_integers
 from lsqbench.exact.rational import PRIME, to_flint
 from lsqbench.scoring.reference import FLOAT_COND, Reference
@@ -30,10 +30,6 @@ class HeavyRows:
     ratio: float
     balanced_factor: Array  # of X with its rows brought to one size
     balanced_cond: float
-
-
-def unit_columns(matrix: Array) -> Array:
-    return matrix / nonzero(column_norms(matrix))
 
 
 def exact_dependence(reference: Reference) -> Dependence:

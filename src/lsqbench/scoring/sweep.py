@@ -57,7 +57,6 @@ class Engine:
 
 @contextmanager
 def local_engine(terms: Terms, jobs: int) -> Iterator[Engine]:
-    _sandboxes[terms.token] = {}
     with ThreadPoolExecutor(jobs) as executor:
         try:
             yield Engine(executor, jobs, terms)

@@ -7,7 +7,7 @@ import scipy.linalg
 from numpy.typing import ArrayLike
 from scipy.linalg import blas, lapack
 
-from lsqbench.arrays import UNIT_ROUNDOFF, Array, as_problem, column_norms, nonzero, require_finite
+from lsqbench.arrays import UNIT_ROUNDOFF, Array, as_problem, require_finite, unit_columns
 from lsqbench.errors import InputError, RankWarning
 from lsqbench.solvers import cholesky
 from lsqbench.solvers.fit import Fit
@@ -27,8 +27,8 @@ def lstsq(X: ArrayLike, y: ArrayLike) -> Array:
     through preconditioned Cholesky QR, and the rest through Householder QR. At full column rank the units of
     the columns do not matter. Arithmetic is in float64; the result is float32 where X and y both are.
 
-    A matrix whose scaled cond is past 2e13 (float32: 2e6) gets the minimum-norm solution and a RankWarning.
-    A wide matrix gets the minimum-norm solution too. NaN or inf raises a ValueError that says where.
+    A matrix whose cond is past 2e13 (float32: 2e6), both scaled and as given, gets the minimum-norm solution and a
+    RankWarning. A wide matrix gets the minimum-norm solution too. NaN or inf raises a ValueError that says where.
     """
     return fit(*as_problem(X, y)).coef
 
@@ -78,13 +78,13 @@ def _fit_tall(X: Array, y: Array, dtype: str) -> Fit:
 def _fit_wide(X: Array, y: Array, cutoff: float) -> Fit:
     require_finite(X, y)
     X, y = X.astype(np.float64, copy=False), y.astype(np.float64, copy=False)
-    rank = _plain_rank(scipy.linalg.qr((X / nonzero(column_norms(X))).T, mode="raw")[1], cutoff)
+    rank = _plain_rank(scipy.linalg.qr(unit_columns(X).T, mode="raw")[1], cutoff)
     return Fit(solve_wide(X, y) if rank == len(X) else solve_truncated(X, y, rank), rank)
 
 
 def _rank(triangle: Array, cutoff: float) -> int:
     """Scaling the columns can also make cond a little worse, so the matrix as given gets its say."""
-    rank = _plain_rank(triangle / nonzero(column_norms(triangle)), cutoff)
+    rank = _plain_rank(unit_columns(triangle), cutoff)
     return len(triangle) if rank < len(triangle) and _plain_rank(triangle, cutoff) == len(triangle) else rank
 
 
