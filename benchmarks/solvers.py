@@ -104,7 +104,7 @@ class Speed:
 
 
 class Accuracy:
-    version = f"generators {_study.generators}, {_study.seeds} seeds, by allowance"
+    version = f"generators {_study.generators}, {_study.seeds} seeds, by allowance and midrange"
 
     def setup_cache(self) -> dict[tuple[str, ...], float]:
         """The sweep of `lsqbench run`, once for each commit."""

@@ -236,7 +236,7 @@ def test_time_is_not_judged_where_the_machine_was_not_the_same(base):
     elsewhere = msgspec.structs.replace(base.manifest, machine=base.manifest.machine | {"cpu": "other"})
     slow = timed(base, 1, mine=3)
     for new, why in (
-        (timed(base, 1, machine=1.5), "a yardstick took 1."),
+        (timed(base, 1, machine=1.5), "a fixed piece of work took 1."),
         (replace(slow, manifest=elsewhere), "The machine or its Python was not the same"),
         (replace(slow, samples=slow.samples.assign(yardstick=np.nan)), "before the yardstick"),
         (timed(base, 1, mine=3, rounds=1), "One round is too few"),
@@ -279,7 +279,7 @@ def test_identical_runs_exit_0_and_a_missing_one_2(base, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("seeds", "after", "is_worse"), [(1, 10.5, False), (2, 10.5, False), (6, 12, True), (1, 6, True)]
+    ("seeds", "after", "is_worse"), [(1, 10.5, False), (2, 10.5, False), (3, 10.5, False), (6, 12, True), (1, 6, True)]
 )
 def test_a_step_of_refinement_more_or_less_is_chance_unless_every_seed_loses_it(base, seeds, after, is_worse):
     cell = "cond == 1e9 and residual == 0"

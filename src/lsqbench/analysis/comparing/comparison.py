@@ -110,7 +110,7 @@ def _setting(run: Run, other: Run) -> dict[str, str]:
 def _attempts(run: Run, numbers: CellNumbers) -> pd.DataFrame:
     """A solver that was skipped on a problem that could be made gave no answer to it."""
     attempts = numbers.added_to(run.accuracy.loc[run.accuracy["hash"].notna(), list(ACCURACY_COLUMNS)])
-    kept = kept_digits(attempts, attempts["cell"])
+    kept = kept_digits(attempts)
     return attempts.join([kept.add_suffix(" kept"), counted_digits(kept, attempts).add_suffix(" counted")])
 
 

@@ -37,13 +37,13 @@ def allowance(attempts: int, seeds: int = LEAST_SEEDS, measure: str = MEASURES[0
     return SYSTEMATIC + CHANCE / math.sqrt(attempts) + OUTLIER / attempts
 
 
-def kept_digits(attempts: pd.DataFrame, cells: pd.Series) -> pd.DataFrame:
+def kept_digits(attempts: pd.DataFrame) -> pd.DataFrame:
     """Each measure as digits, less luck. No answer has no digits, and no backward error."""
     roundoff = attempts["dtype"].map(UNIT_ROUNDOFF).astype(float)
     backward = -np.log10(attempts["backward_error"].clip(lower=roundoff, upper=1))
     columns = attempts["digits"].fillna(0), attempts["digits_worst"].fillna(0), backward
     kept = pd.DataFrame(dict(zip(MEASURES, columns, strict=True)))
-    medians = kept.groupby([attempts["solver"], cells]).transform("median")
+    medians = kept.groupby([attempts["solver"], attempts["cell"]]).transform("median")
     offsets = kept - medians
     by_luck = (offsets.abs() > LUCK[0]) & (offsets.abs() < LUCK[1])
     # Bad luck is rare. But an answer with no digit has a length by chance, and its backward error is relative to that.
@@ -52,10 +52,14 @@ def kept_digits(attempts: pd.DataFrame, cells: pd.Series) -> pd.DataFrame:
 
 
 def counted_digits(kept: pd.DataFrame, attempts: pd.DataFrame) -> pd.DataFrame:
-    """Those that only refinement gets count half."""
+    """Those that only refinement gets count as half of their cell's midrange.
+
+    So a step that some seeds take and others do not moves a cell by a quarter of it, and one that all lose by half.
+    """
     all_digits = -np.log10(attempts["dtype"].map(UNIT_ROUNDOFF).astype(float))
     cond = attempts["cond_scaled"].where(np.isfinite(attempts["cond_scaled"]), 1)
     stable = np.maximum(all_digits - np.log10(cond) + PAST_STABLE, all_digits / 2)
-    return kept.assign(
-        **{measure: kept[measure] - (kept[measure] - stable).clip(lower=0) / 2 for measure in MEASURES[:2]}
-    )
+    refined = kept[list(MEASURES[:2])].sub(stable, axis=0).clip(lower=0)
+    seeds = refined.groupby([attempts["solver"], attempts["cell"]])
+    midrange = (seeds.transform("min") + seeds.transform("max")) / 2
+    return kept.sub(refined - midrange.where(refined > 0, 0) / 2, fill_value=0)[kept.columns]

@@ -22,7 +22,7 @@ def tracked_values(rows: Sequence[dict[str, Any]], groups: Sequence[Group], seed
     """By solver, measure and group. NaN, which asv passes over, where an attempt has nothing to measure."""
     numbers = {cell: number for number, cell in enumerate(dict.fromkeys(map(Cell.of, rows)))}
     attempts = pd.DataFrame(rows).assign(cell=[numbers[Cell.of(row)] for row in rows])
-    kept = counted_digits(kept_digits(attempts, attempts["cell"]), attempts)
+    kept = counted_digits(kept_digits(attempts), attempts)
     values: dict[tuple[str, ...], float] = {}
     for group in groups:
         inside = attempts["cell"].isin([numbers[cell] for cell in group.cells if cell in numbers])
