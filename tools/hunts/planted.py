@@ -1,17 +1,13 @@
 """A right least-squares solver, and twenty copies of it with one bug each."""
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.sparse.linalg import lsqr
+import scipy.linalg
+import scipy.sparse.linalg
 
 import lsqbench
 
-EPS = np.finfo(float).eps
-_last_factors = {}
-
 
 def sound(X, y, weights=None):
-    """The weighted least-squares coefficients, of minimum norm where they are not unique."""
     return lsqbench.lstsq(X, y, weights=weights)
 
 
@@ -24,217 +20,223 @@ def _whiten(X, y, weights):
     return X * root[:, None], y * root
 
 
-def _is_benign(X, limit=1e3):
-    """Whether X has full column rank, and a cond and units at which a textbook method is safe."""
-    return X.shape[0] >= X.shape[1] and 1e-30 < np.abs(X).max() < 1e30 and np.linalg.cond(X) < limit
+def _exponent(a, axis=None):
+    """The power of two that brings the largest entry near 1; scaling by it is exact."""
+    return np.frexp(np.abs(a).max(axis=axis))[1]
 
 
-def _solve_on(keep, X, y, weights):
-    coef = np.zeros(X.shape[1])
-    if keep.any():
-        coef[keep] = sound(X[:, keep], y, weights)
-    return coef
+def _unit_columns(X):
+    return np.ldexp(X, -_exponent(X, axis=0))
 
 
-def tall_normal_equations(X, y, weights=None):
-    """Very tall problems take the normal equations, and fall back only if Cholesky fails."""
-    if len(X) < max(1000, 50 * X.shape[1]):
-        return sound(X, y, weights)
+def _benign(A, b, limit=1e3):
+    """Whether a textbook method is safe: tall, of moderate magnitude and well-conditioned."""
+    sizes = np.array([np.abs(A).max(), np.abs(b).max()])
+    return A.shape[0] >= A.shape[1] and np.all((sizes > 1e-50) & (sizes < 1e50)) and np.linalg.cond(A) < limit
+
+
+def cholesky_diagonal_guard(X, y, weights=None):
+    """Trusts the normal equations on the Cholesky diagonal's ratio, which can badly underestimate the condition."""
     A, b = _whiten(X, y, weights)
+    if not _benign(A, b, limit=1e12):
+        return sound(X, y, weights)
     try:
-        return linalg.cho_solve(linalg.cho_factor(A.T @ A), A.T @ b)
-    except (linalg.LinAlgError, ValueError):
+        R = scipy.linalg.cholesky(A.T @ A)
+    except np.linalg.LinAlgError:
         return sound(X, y, weights)
+    if np.diag(R).max() > 1e3 * np.diag(R).min():
+        return sound(X, y, weights)
+    return scipy.linalg.cho_solve((R, False), A.T @ b)
 
 
-def short_block_skipped(X, y, weights=None):
-    """Rows are taken in blocks, and a last block with fewer rows than columns is skipped."""
-    rows, cols = X.shape
-    tail = rows % 512
-    stop = rows - tail if rows > 512 > cols > tail else rows
-    return sound(X[:stop], y[:stop], _weights(X, weights)[:stop])
-
-
-def lone_column_panel(X, y, weights=None):
-    """Blocked back substitution skips the update from a last panel that is one column wide."""
-    cols, panel = X.shape[1], 48
+def loose_rank_cutoff(X, y, weights=None):
+    """Truncates the singular values of the equilibrated matrix with single precision's epsilon."""
     A, b = _whiten(X, y, weights)
-    if cols <= panel or not _is_benign(A):
+    U, s, Vt = np.linalg.svd(_unit_columns(A), full_matrices=False)
+    keep = s > np.finfo(np.float32).eps * s[0]
+    if keep.all():
         return sound(X, y, weights)
-    Q, R = np.linalg.qr(A)
-    coef = Q.T @ b
-    for start in reversed(range(0, cols, panel)):
-        last = min(start + panel, cols) - 1
-        part = slice(start, last + 1)
-        coef[part] = linalg.solve_triangular(R[part, part], coef[part])
-        if last > start:
-            coef[:start] -= R[:start, part] @ coef[part]
+    return np.ldexp(Vt[keep].T @ (U[:, keep].T @ b / s[keep]), -_exponent(A, axis=0))
+
+
+def column_norm_overflow(X, y, weights=None):
+    """Equilibrates by the root of a plain sum of squares, which overflows and so wipes out a huge column."""
+    norms = np.sqrt(np.einsum("ij,ij->j", X, X))
+    scale = np.exp2(np.round(np.log2(np.where(norms > 0, norms, 1.0))))
+    live = np.any(X / scale != 0, axis=0)
+    coef = np.zeros(X.shape[1])
+    if live.any():
+        coef[live] = sound(X[:, live], y, weights)
     return coef
 
 
-def symmetric_by_tolerance(X, y, weights=None):
-    """Symmetry is tested with an absolute tolerance, so a square X in small units has one triangle read."""
-    if X.shape[0] == X.shape[1] and np.allclose(X, X.T, rtol=0, atol=1e-12):
-        X = np.triu(X) + np.triu(X, 1).T
-    return sound(X, y, weights)
-
-
-def hessenberg_as_triangular(X, y, weights=None):
-    """The test for an upper triangular X starts one diagonal too low, so a subdiagonal is ignored."""
-    if len(X) >= X.shape[1] > 2 and not np.tril(X, -2).any():
-        X = np.triu(X)
-    return sound(X, y, weights)
-
-
-def strided_weights(X, y, weights=None):
-    """Weights that are a strided view, such as a column of a table, are read as if they were contiguous."""
-    if isinstance(weights, np.ndarray) and weights.strides[0] > weights.itemsize:
-        weights = np.lib.stride_tricks.as_strided(weights, strides=(weights.itemsize,)).copy()
-    return sound(X, y, weights)
-
-
-def integer_gram_overflow(X, y, weights=None):
-    """An X of whole numbers that fit int32 has its Gram matrix summed in int32 too, which wraps around."""
-    whole = np.abs(X).max() < 2**31 and np.array_equal(X, np.rint(X))
-    if weights is not None or not whole or not _is_benign(X, 100):
-        return sound(X, y, weights)
-    counts = X.astype(np.int32)
-    return sound((counts.T @ counts).astype(float), X.T @ y)
-
-
-def cache_ignores_weights(X, y, weights=None):
-    """The last weighted factorisation is reused for an equal X, even if the weights have changed."""
-    if weights is None:
-        return sound(X, y)
+def householder_sign_of_zero(X, y, weights=None):
+    """Builds Householder vectors with np.sign, so a pivot of exactly zero leaves its column uneliminated."""
     A, b = _whiten(X, y, weights)
-    if not _is_benign(A):
+    if not _benign(A, b, limit=1e2):
         return sound(X, y, weights)
-    if not np.array_equal(_last_factors.get("X"), X):
-        _last_factors.update(X=X.copy(), qr=np.linalg.qr(A))
-    Q, R = _last_factors["qr"]
-    return linalg.solve_triangular(R, Q.T @ b)
+    n = A.shape[1]
+    M = np.column_stack([A, b])
+    for k in range(n):
+        v = M[k:, k].copy()
+        v[0] += np.sign(v[0]) * np.linalg.norm(v)
+        M[k:, k:] -= np.outer(v, 2 * (v @ M[k:, k:]) / (v @ v))
+    return scipy.linalg.solve_triangular(M[:n, :n], M[:n, n])
 
 
-def small_weights_ignored(X, y, weights=None):
-    """Weights count as uniform by allclose, whose absolute tolerance passes any that are all small."""
-    if weights is not None and np.min(weights) > 0 and np.allclose(weights, weights[0], rtol=0):
+def last_block_dropped(X, y, weights=None):
+    """Counts blocks of 512 rows by floor division, so a tall problem loses its last, partial block."""
+    rows = slice(max(len(X) // 512, 1) * 512)
+    return sound(X[rows], y[rows], None if weights is None else weights[rows])
+
+
+def weights_allclose_uniform(X, y, weights=None):
+    """Skips weights that np.allclose calls equal, which its absolute tolerance says of any tiny weights."""
+    if weights is not None and np.allclose(weights, weights[0]):
         weights = None
     return sound(X, y, weights)
 
 
-def replicates_averaged(X, y, weights=None):
-    """Repeated rows are merged with their weights summed, but their targets get an unweighted mean."""
-    distinct, group, counts = np.unique(X, axis=0, return_inverse=True, return_counts=True)
-    if len(distinct) == len(X) or not _is_benign(X):
-        return sound(X, y, weights)
-    group = group.ravel()
-    return sound(distinct, np.bincount(group, y) / counts, np.bincount(group, _weights(X, weights)))
-
-
-def intercept_assumed_one(X, y, weights=None):
-    """A constant column is centred out as the intercept, which is never divided by that constant."""
-    constant = np.ptp(X, axis=0) == 0
-    if constant.sum() != 1 or X.shape[1] == 1 or not _is_benign(_whiten(X, y, weights)[0]):
-        return sound(X, y, weights)
-    means, level = np.average(X, axis=0, weights=weights), np.average(y, weights=weights)
-    coef = _solve_on(~constant, X - means, y - level, weights)
-    coef[constant] = level - means @ coef
-    return coef
-
-
-def heavy_rows_unsorted(X, y, weights=None):
-    """Weighted problems take QR without sorting the rows, so a late heavy row wipes out the light ones."""
-    if weights is None or np.min(weights) <= 0 or not _is_benign(X):
-        return sound(X, y, weights)
-    A, b = _whiten(X, y, weights)
-    Q, R, order = linalg.qr(A, mode="economic", pivoting=True)
-    return linalg.solve_triangular(R, Q.T @ b)[np.argsort(order)]
-
-
-def norm_underflow(X, y, weights=None):
-    """Empty columns are found by their sum of squares, which underflows to zero in very small units."""
-    with np.errstate(over="ignore", under="ignore"):
-        keep = (X * X).sum(axis=0) > 0
-    return _solve_on(keep, X, y, weights)
-
-
-def nonpositive_column_dropped(X, y, weights=None):
-    """Columns are screened by their maximum, not their largest magnitude, so one that peaks at zero is dropped."""
-    return _solve_on(X.max(axis=0) != 0, X, y, weights)
-
-
-def screened_on_first_rows(X, y, weights=None):
-    """Empty columns are found from the first thousand rows alone, so one that starts later is dropped."""
-    return _solve_on(X[:1000].any(axis=0), X, y, weights)
-
-
-def sparse_iteration_limit(X, y, weights=None):
-    """A large sparse X goes to LSQR, whose report that it ran out of iterations is ignored."""
-    if X.shape[1] < 50 or np.count_nonzero(X) > 0.05 * X.size:
-        return sound(X, y, weights)
-    A, b = _whiten(X, y, weights)
-    return lsqr(sparse.csr_array(A), b, atol=EPS, btol=EPS, conlim=0)[0]
-
-
-def pivot_growth(X, y, weights=None):
-    """A well-conditioned square X goes to LU with partial pivoting, with no check on the growth of its entries."""
-    if weights is None and X.shape[0] == X.shape[1] and _is_benign(X):
-        return linalg.lu_solve(linalg.lu_factor(X), y)
+def zero_weights_floored(X, y, weights=None):
+    """Replaces zero weights by epsilon times the largest, so a masked gross outlier leaks into the fit."""
+    if weights is not None:
+        weights = np.where(weights > 0, weights, np.finfo(float).eps * np.max(weights))
     return sound(X, y, weights)
 
 
-def endless_refinement(X, y, weights=None):
-    """Refinement stops on a strict relative test with no cap, so it never ends if y is all zero."""
+def stiff_rows_unsorted(X, y, weights=None):
+    """Solves weighted problems by QR without sorting the rows, which loses the light rows under stiff weights."""
+    if weights is None or not _benign(X[weights > 0] if np.any(weights) else X, y):
+        return sound(X, y, weights)
+    A, b = _whiten(X, y, np.ldexp(weights, -_exponent(weights)))
+    Q, R = np.linalg.qr(A)
+    return scipy.linalg.solve_triangular(R, Q.T @ b)
+
+
+def integer_gram_wraps(X, y, weights=None):
+    """Forms the Gram matrix of whole-number data exactly in int64, where large sums wrap around silently."""
+    if weights is not None or np.abs(X).max() >= 2**53 or np.any(np.rint(X) != X) or not _benign(X, y, limit=1e2):
+        return sound(X, y, weights)
+    whole = X.astype(np.int64)
+    return np.linalg.solve((whole.T @ whole).astype(float), X.T @ y)
+
+
+def symmetric_taken_as_definite(X, y, weights=None):
+    """Inverts a symmetric X by its eigenvalues, and drops the negative ones as if they were rounding noise."""
+    if weights is not None or not np.array_equal(X, X.T) or not _benign(X, y, limit=1e5):
+        return sound(X, y, weights)
+    values, V = np.linalg.eigh(X)
+    keep = values > np.finfo(float).eps * np.abs(values).max()
+    return V[:, keep] @ (V[:, keep].T @ y / values[keep])
+
+
+def trapezoid_taken_as_triangle(X, y, weights=None):
+    """Takes the triangular shortcut for a tall lower-trapezoidal X too, and ignores the rows below the triangle."""
+    m, n = X.shape
+    if weights is None and m >= n > 1 and not np.triu(X, 1).any() and np.diag(X).all():
+        return sound(X[:n], y[:n])
+    return sound(X, y, weights)
+
+
+def replicates_lose_counts(X, y, weights=None):
+    """Collapses repeated rows to their mean response, but without user weights forgets to pass on the counts."""
+    rows, group, counts = np.unique(X, axis=0, return_inverse=True, return_counts=True)
+    if weights is not None or len(rows) == len(X):
+        return sound(X, y, weights)
+    group = group.ravel()
+    return sound(rows, np.bincount(group, y / counts[group]))
+
+
+def constant_taken_as_ones(X, y, weights=None):
+    """Fits any constant column as an intercept, and forgets to divide the coefficient by the constant."""
+    constant = np.all(X[0] == X, axis=0) & (X[0] != 0)
+    if len(X) > 1 and constant.sum() == 1:
+        X = np.where(constant, 1.0, X)
+    return sound(X, y, weights)
+
+
+def centring_ignores_weights(X, y, weights=None):
+    """Removes an intercept by centring on the plain means, even when the rows are weighted."""
+    ones = np.all(X == 1, axis=0)
+    if weights is None or ones.sum() != 1 or not 1 < X.shape[1] <= len(X):
+        return sound(X, y, weights)
+    x_mean, y_mean = X[:, ~ones].mean(axis=0), y.mean()
+    slopes = sound(X[:, ~ones] - x_mean, y - y_mean, weights)
+    return np.insert(slopes, ones.argmax(), y_mean - x_mean @ slopes)
+
+
+def iteration_limit_unchecked(X, y, weights=None):
+    """Switches to LSQR beyond 50 columns, and never checks whether it stopped at the iteration limit."""
     A, b = _whiten(X, y, weights)
-    if not _is_benign(A):
+    if X.shape[1] <= 50 or not _benign(A, b, limit=1e8):
         return sound(X, y, weights)
+    ea, eb = _exponent(A), _exponent(b)
+    coef = scipy.sparse.linalg.lsqr(np.ldexp(A, -ea), np.ldexp(b, -eb), atol=0, btol=0, conlim=0)[0]
+    return np.ldexp(coef, eb - ea)
+
+
+def one_column_squares_weights(X, y, weights=None):
+    """On the single-column path, scales the rows by the weights instead of their square roots."""
+    if X.shape[1] == 1 and weights is not None:
+        weights = np.ldexp(weights, -_exponent(weights)) ** 2
+    return sound(X, y, weights)
+
+
+def fortran_order_scrambled(X, y, weights=None):
+    """Packs X in memory order and reads it back by rows, which scrambles a column-major array."""
+    return sound(X.ravel(order="K").reshape(X.shape), y, weights)
+
+
+def constant_response_shortcut(X, y, weights=None):
+    """Returns zero coefficients for a response without variance, though a nonzero constant still needs fitting."""
+    if len(y) > 1 and np.all(y == y[0]):
+        return np.zeros(X.shape[1])
+    return sound(X, y, weights)
+
+
+def empty_column_test_without_abs(X, y, weights=None):
+    """Finds empty columns by max instead of max of abs, and so drops a nonpositive column that holds a zero."""
+    live = X.max(axis=0) != 0
     coef = np.zeros(X.shape[1])
-    while True:
-        step = sound(X, y - X @ coef, weights)
-        coef += step
-        if np.abs(A @ step).max() < 1e-8 * np.abs(b).max():
-            return coef
+    if live.any():
+        coef[live] = sound(X[:, live], y, weights)
+    return coef
 
 
-def wide_zero_weights(X, y, weights=None):
-    """The shape is read before rows of weight 0 are dropped, so a problem left wide gets a basic solution."""
-    kept = np.count_nonzero(_weights(X, weights))
-    if not 0 < kept < X.shape[1] <= len(X):
+def loose_orthogonality_shortcut(X, y, weights=None):
+    """Fits each column on its own when the cosines between columns are below a far too loose 1e-5."""
+    A, b = _whiten(X, y, weights)
+    if not _benign(A, b):
         return sound(X, y, weights)
-    order = linalg.qr(_whiten(X, y, weights)[0], mode="r", pivoting=True)[1]
-    return _solve_on(np.isin(np.arange(X.shape[1]), order[:kept]), X, y, weights)
-
-
-def offset_target_as_constant(X, y, weights=None):
-    """With an intercept, a y that varies little beside its mean counts as constant, and every slope is set to 0."""
-    ones = (X == 1).all(axis=0)
-    if ones.sum() == 1 and len(X) > X.shape[1] and np.ptp(y) < np.sqrt(EPS) * np.abs(y).max():
-        return _solve_on(ones, X, y, weights)
+    norms = np.linalg.norm(A, axis=0)
+    Q = A / norms
+    if len(norms) > 1 and np.abs(Q.T @ Q - np.eye(len(norms))).max() < 1e-5:
+        return Q.T @ b / norms
     return sound(X, y, weights)
 
 
 BUGS = {
     solver.__name__: solver
     for solver in (
-        tall_normal_equations,
-        short_block_skipped,
-        lone_column_panel,
-        symmetric_by_tolerance,
-        hessenberg_as_triangular,
-        strided_weights,
-        integer_gram_overflow,
-        cache_ignores_weights,
-        small_weights_ignored,
-        replicates_averaged,
-        intercept_assumed_one,
-        heavy_rows_unsorted,
-        norm_underflow,
-        nonpositive_column_dropped,
-        screened_on_first_rows,
-        sparse_iteration_limit,
-        pivot_growth,
-        endless_refinement,
-        wide_zero_weights,
-        offset_target_as_constant,
+        cholesky_diagonal_guard,
+        loose_rank_cutoff,
+        column_norm_overflow,
+        householder_sign_of_zero,
+        last_block_dropped,
+        weights_allclose_uniform,
+        zero_weights_floored,
+        stiff_rows_unsorted,
+        integer_gram_wraps,
+        symmetric_taken_as_definite,
+        trapezoid_taken_as_triangle,
+        replicates_lose_counts,
+        constant_taken_as_ones,
+        centring_ignores_weights,
+        iteration_limit_unchecked,
+        one_column_squares_weights,
+        fortran_order_scrambled,
+        constant_response_shortcut,
+        empty_column_test_without_abs,
+        loose_orthogonality_shortcut,
     )
 }
