@@ -1,10 +1,13 @@
 import json
+import multiprocessing
 import os
 import threading
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from oracle import rational_standard_errors
 
@@ -44,7 +47,7 @@ def test_errors_are_set_beside_standard_errors():
     assert "supports" not in repr(result)
     # The mean of y has the standard error √(0.15 / 4).
     off = lsqbench.check(X, Y, lambda X, y: [0.8 + 3 * (0.15 / 4) ** 0.5, 2.3]).to_dict()
-    assert "matters statistically: it is up to 3 standard errors" in off["verdict"]
+    assert "matters statistically: it is 3 standard errors" in off["verdict"]
 
 
 def test_known_errors_get_their_digits():
@@ -158,3 +161,39 @@ def test_bad_input(arguments, message):
 def test_solvers_with_labels():
     result = lsqbench.check(X, Y, {"mine": module_level_solver, "usual": "numpy-lstsq"})
     assert list(result.scores.solver) == ["mine", "usual"] and result.scores.digits.min() > 14
+
+
+def sandboxes():
+    return {child.pid for child in psutil.Process().children() if "sandbox.serve" in " ".join(child.cmdline())}
+
+
+def test_a_second_check_starts_no_process_and_has_its_own_answer():
+    lsqbench.check(X, Y)
+    before = sandboxes()
+    assert lsqbench.check(X, 2 * Y).exact.tolist() == (2 * EXACT).tolist()
+    assert len(before) >= 2 and sandboxes() <= before
+
+
+def test_a_check_does_not_need_the_processes_of_the_last():
+    lsqbench.check(X, Y)
+    for pid in sandboxes():
+        psutil.Process(pid).kill()
+    assert (lsqbench.check(X, Y).scores.digits_worst > 12).all()
+
+
+def test_what_a_users_solver_does_to_its_process_ends_with_its_check():
+    def spoils(X, y):
+        np.linalg.lstsq = None
+        return EXACT
+
+    lsqbench.check(X, Y, [spoils])
+    assert (lsqbench.check(X, Y).scores.digits_worst > 12).all()
+
+
+def test_a_forked_process_leaves_its_parents_processes_alone():
+    lsqbench.check(X, Y)
+    before = sandboxes()
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        results = pool.map(partial(lsqbench.check, X), [Y, 2 * Y])
+    assert [result.exact.tolist() for result in results] == [EXACT.tolist(), (2 * EXACT).tolist()]
+    assert lsqbench.check(X, Y).exact.tolist() == EXACT.tolist() and sandboxes() <= before

@@ -3,7 +3,7 @@ import argparse
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from lsqbench.engine.machine import describe_machine
-from tools.ratios import harness, numerics
+from tools.ratios import harness, interfaces, numerics
 
 PARTS = {
     "lstsq": numerics.lstsq_easy,
@@ -25,6 +25,8 @@ PARTS = {
     "asv": harness.asv_speed,
     "check": harness.check_speed,
     "table": harness.table_speed,
+    "functions": interfaces.functions,
+    "commands": interfaces.commands,
 }
 
 parser = argparse.ArgumentParser(description="Time lsqbench against its peers. Run nothing else meanwhile.")

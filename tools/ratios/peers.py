@@ -1,6 +1,7 @@
 """What a user would write without lsqbench."""
 
 from contextlib import suppress
+from itertools import product
 from warnings import catch_warnings
 
 import flint
@@ -28,17 +29,20 @@ def householder_problem(rows: int, cols: int, cond: float, seed: int = 0, residu
     return X, y + residual * np.linalg.norm(y) * left[:, cols]
 
 
-def sweep(rows: int, cols: int, conds: list[float], residuals: list[float], seeds: int) -> list[float]:
-    errors = []
-    for seed, cond, residual in ((s, c, r) for s in range(seeds) for c in conds for r in residuals):
-        X, y = householder_problem(rows, cols, cond, seed, residual)
-        exact = flint_solution(X, y)
-        for name in BASELINES:
-            with suppress(np.linalg.LinAlgError), catch_warnings(action="ignore"):
-                steps = SOLVERS[name].load()
-                answer = steps.solve(steps.prepare(X, y))
-                errors.append(float(np.linalg.norm(getattr(answer, "coef", answer) - exact) / np.linalg.norm(exact)))
+def check(X: Array, y: Array) -> list[float]:
+    """The error of each library solver."""
+    errors, exact = [], flint_solution(X, y)
+    for name in BASELINES:
+        with suppress(np.linalg.LinAlgError), catch_warnings(action="ignore"):
+            steps = SOLVERS[name].load()
+            answer = steps.solve(steps.prepare(X, y))
+            errors.append(float(np.linalg.norm(getattr(answer, "coef", answer) - exact) / np.linalg.norm(exact)))
     return errors
+
+
+def sweep(rows: int, cols: int, conds: list[float], residuals: list[float], seeds: int) -> list[list[float]]:
+    cells = product(range(seeds), conds, residuals)
+    return [check(*householder_problem(rows, cols, cond, seed, residual)) for seed, cond, residual in cells]
 
 
 LSTSQ = (np.linalg.lstsq, scipy.linalg.lstsq)

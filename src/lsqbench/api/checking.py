@@ -110,7 +110,7 @@ def check(
     to float32 or widens them to float64 first. Bad input raises `InputError`.
     """
     named = _named(solvers)
-    with Bench(timeout_of(timeout)) as bench:
+    with Bench(timeout_of(timeout), rest=True) as bench:
         matrix, target = as_problem(X, y)
         problem = Problem(matrix, target, tuple(distinct(_column_names(X, matrix.shape[1]))))
         return check_problem(bench, _weighted(problem, weights), named, _labelled(coef), digits, dtype)
@@ -139,7 +139,7 @@ def check_table(
     from lsqbench.reading.read import read_problem
 
     named = _named(solvers)
-    with Bench(timeout_of(timeout)) as bench:
+    with Bench(timeout_of(timeout), rest=True) as bench:
         problem = read_problem(
             table, target=target, formula=formula, drop=drop, intercept=intercept, weights=weights, na=na, rhs=rhs
         )

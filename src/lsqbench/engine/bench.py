@@ -46,12 +46,14 @@ class Station:
 
     def __init__(self, interpreter: Interpreter, timeout: float) -> None:
         self._interpreter, self._timeout = interpreter, timeout
-        self._sandboxes = {"": Sandbox(interpreter, _SOLVING)}
+        self._sandboxes = {"": Sandbox.warm(interpreter, _SOLVING)}
         self._loaded: dict[str, tuple[Solver, Held]] = {}
+        self._has_users_code = False  # in the process of the built-in solvers
 
     def load(self, solvers: Iterable[Solver]) -> None:
         """Refuse a solver that cannot be loaded, and keep loading out of every solve's time."""
         for solver in (solver for solver in solvers if solver.name not in self._loaded):
+            self._has_users_code |= not (solver.home or solver.summary)
             if solver.home not in self._sandboxes:
                 self._sandboxes[solver.home] = Sandbox(self._interpreter, _SOLVING)
             try:
@@ -106,7 +108,9 @@ class Station:
         for sandbox in self._sandboxes.values():
             sandbox.stop()
 
-    def close(self) -> None:
+    def close(self, *, rest: bool = False) -> None:
+        if rest and not self._has_users_code:
+            self._sandboxes.pop("").rest()
         for sandbox in list(self._sandboxes.values()):
             sandbox.close()
 
@@ -144,11 +148,16 @@ class Station:
 
 
 class Bench:
-    """`timeout` is for one solve. `problem` is for a station's calls, once there is one."""
+    """`timeout` is for one solve. `problem` is for a station's calls, once there is one.
 
-    def __init__(self, timeout: float, interpreters: Sequence[Interpreter] = (Interpreter(),)) -> None:
-        self._reference_timeout = max(10 * timeout, 10)
-        self._scorer = Sandbox(Interpreter(), "lsqbench.scoring.reference")
+    With `rest`, a `with` block that ends well leaves its processes to the next bench. It must use no user's generator.
+    """
+
+    def __init__(
+        self, timeout: float, interpreters: Sequence[Interpreter] = (Interpreter(),), *, rest: bool = False
+    ) -> None:
+        self._reference_timeout, self._rest = max(10 * timeout, 10), rest
+        self._scorer = Sandbox.warm(Interpreter(), "lsqbench.scoring.reference")
         self.stations = [Station(interpreter, timeout) for interpreter in interpreters]
         self._scratch = tempfile.TemporaryDirectory(prefix="lsqbench-", ignore_cleanup_errors=True)
         self._count = 0
@@ -211,18 +220,18 @@ class Bench:
         sources = self._scorer.call(_observe_generators, generators, known).sources
         return msgspec.structs.replace(seen, sources=sources | seen.sources)
 
-    def close(self) -> None:
+    def close(self, *, rest: bool = False) -> None:
         """Safe from another thread, whose call then raises CancelledError."""
-        self._scorer.close()
+        (self._scorer.rest if rest else self._scorer.close)()
         for station in self.stations:
-            station.close()
+            station.close(rest=rest)
         self._scratch.cleanup()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, *exception: object) -> None:
+        self.close(rest=self._rest and kind is None)
 
 
 def _observe(*arguments: Any) -> Environment:

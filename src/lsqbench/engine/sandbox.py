@@ -1,5 +1,6 @@
 """A process for code that may hang, crash or print. This module loads no numerics, so that the process starts early."""
 
+import atexit
 import gc
 import math
 import os
@@ -31,6 +32,11 @@ _THREAD_VARIABLES = (
     "PJRT_NPROC",  # JAX's
 )
 _SERVE = f"import sys; sys.path[:] = sys.argv[4:] or sys.path; import {__name__} as sandbox; sandbox.serve()"
+# A start takes far longer than a small job, so a process that ran none of the user's code waits this long for the next.
+REST_SECONDS = 30
+
+# By the id of the process that owns it, which a fork changes, and its module
+_resting: dict[tuple[int, str], "Sandbox"] = {}
 
 
 @dataclass(frozen=True)
@@ -61,8 +67,28 @@ class Sandbox:
         self._interpreter, self._module = interpreter, module
         self._child: subprocess.Popen[bytes] | None = None
         self._closed = self._is_ready = False
+        self._held: dict[str, Held] = {}
         self._starting = threading.Lock()
         self._start()
+
+    @classmethod
+    def warm(cls, interpreter: Interpreter, module: str) -> "Sandbox":
+        """The one that rests, if it was started as a new one would be; or else a new one."""
+        if rested := _resting.pop((os.getpid(), module), None):
+            if rested._child and rested._child.poll() is None and rested._setting == _setting(interpreter):
+                return rested
+            rested.close()
+        return cls(interpreter, module)
+
+    def rest(self) -> None:
+        """In place of `close`, with no call under way. The process frees what it holds, and ends if it gets no call."""
+        if other := _resting.pop((os.getpid(), self._module), None):
+            other.close()
+        if self._child:
+            with suppress(ConnectionError):
+                self._pipe.send(None)
+            self._held.clear()
+            _resting[os.getpid(), self._module] = self
 
     def call(self, function: Callable[..., Result], *args: Any, timeout: float | None = None) -> Result:
         """`function(*args)`, with any Held ones first. Raises what that raises, or TimeoutError, or Crashed."""
@@ -101,20 +127,19 @@ class Sandbox:
                 raise CancelledError
             if self._child is not None:
                 return
-            where = self._interpreter
+            python, path, variables = self._setting = _setting(self._interpreter)
             self._pipe, theirs = Pipe()
-            arguments = [str(theirs.fileno()), str(os.getpid()), self._module, *(() if where.python else _path())]
             with theirs:
                 self._child = subprocess.Popen(
-                    [where.python or sys.executable, "-P", "-c", _SERVE, *arguments],
-                    env={**os.environ, **where.variables, **dict.fromkeys(_THREAD_VARIABLES, str(where.threads))},
+                    [python, "-P", "-c", _SERVE, str(theirs.fileno()), str(os.getpid()), self._module, *path],
+                    env=variables,
                     pass_fds=[theirs.fileno()],
                     start_new_session=True,  # a group to kill, and out of the way of Ctrl-C
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                 )
-            self._held: dict[str, Held] = {}
+            self._held.clear()
             self._is_ready = False
 
     def _exchange(self, request: tuple[bytes, list[str], str | None] | None, timeout: float | None) -> Any:
@@ -136,6 +161,19 @@ class Sandbox:
         if failed:
             raise result
         return result
+
+
+@atexit.register
+def _close_resting() -> None:
+    for (owner, _), sandbox in list(_resting.items()):
+        if owner == os.getpid():
+            sandbox.close()
+
+
+def _setting(where: Interpreter) -> tuple[str, list[str], dict[str, str]]:
+    """The interpreter, the import path and the environment variables of a child."""
+    variables = {**os.environ, **where.variables, **dict.fromkeys(_THREAD_VARIABLES, str(where.threads))}
+    return where.python or sys.executable, [] if where.python else _path(), variables
 
 
 def _path() -> list[str]:
@@ -170,7 +208,11 @@ def serve() -> None:
     gc.enable()
     with suppress(EOFError, ConnectionError):
         while True:
-            _answer(pipe, obey, *pipe.recv())
+            if request := pipe.recv():
+                _answer(pipe, obey, *request)
+            else:
+                held.clear()
+                signal.alarm(REST_SECONDS)
     os.killpg(0, signal.SIGKILL)
 
 

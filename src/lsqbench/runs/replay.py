@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +21,13 @@ def replay(study: Study, row: Mapping[str, Any], folder: Path) -> Problem:
     if is_built_in and study.generators.get(str(cell.family), 1) != generator_version(str(cell.family)):
         raise InputError(f"That run's {cell.family} problems come from another version of lsqbench's generator.")
     # As the run made it: on one thread, and with the user's generator kept out of this process.
-    with closing(Sandbox(Interpreter(), "lsqbench.study.sources")) as sandbox:
-        try:
-            problem = sandbox.call(study.source(cell, int(row["seed"]), folder))
-        except Crashed:
-            raise InputError("The process that makes the problem keeps dying.") from None
+    sandbox = Sandbox.warm(Interpreter(), "lsqbench.study.sources")
+    try:
+        problem = sandbox.call(study.source(cell, int(row["seed"]), folder))
+    except Crashed:
+        raise InputError("The process that makes the problem keeps dying.") from None
+    finally:
+        (sandbox.rest if is_built_in else sandbox.close)()
     if problem.hash != row["hash"]:
         if not is_built_in:
             raise InputError(f"{cell.family} now gives another problem than the one that the run solved.")
