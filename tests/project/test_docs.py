@@ -79,7 +79,7 @@ def test_choosing_a_solver(tmp_path):
     assert (ROOT / "examples" / "choose.toml").read_text() in page("choosing.md")
     rows = load_run(tmp_path / "clone" / "reports" / "choose").summary.set_index(["solver", "cond"])
     assert rows["silently_wrong"]["numpy-solve", 1e9] and not rows["silently_wrong"]["scipy-solve-pos"].any()
-    assert not rows["warned"]["scipy-solve-pos", 1e5]
+    assert not rows["warned"]["scipy-solve-pos", 1e7] and rows["digits_min"]["scipy-solve-pos", 1e7] < 3.5
 
 
 def test_checking_a_fit(tmp_path):

@@ -79,20 +79,42 @@ def test_advice_that_fails_on_another_shape_says_so(standard):
     accuracy = standard.accuracy.query("cond <= 1e5").copy()
     accuracy.loc[accuracy.eval("solver == 'numpy-solve' and rows == 1000 and cond == 1 and seed == 2"), "digits"] = 2.57
     assert "With another shape or residual, this advice can give only 2.5" in said(replace(standard, accuracy=accuracy))
+    assert "With another" not in said(replace(standard, accuracy=accuracy.replace({"digits": {2.57: 7.9}})))
 
 
 def test_a_study_of_families_answers_for_each_and_says_what_it_is(families):
     (table,) = (block for block in blocks(families) if isinstance(block, Table))
-    rows = {name.lead: (name.text, uses.points, silent.text) for name, uses, silent in table.rows}
+    rows = {name.lead: (name.text, [uses.lead, *uses.points], silent.text) for name, uses, silent in table.rows}
     assert list(rows) == ["timestamps", "one-hot", "kahan"]
     assert "Unix milliseconds" in rows["timestamps"][0] and "scipy-lstsq" in rows["timestamps"][2]
-    assert "minimum norm" in rows["one-hot"][0]
+    assert "minimum-norm" in rows["one-hot"][0]
     wrong = set(families.accuracy.query("family == 'one-hot' and silently_wrong")["solver"])
     assert {solver for solver in families.manifest.study.solvers if solver in rows["one-hot"][2]} == wrong
     assert [use.partition(" (")[0] for use in rows["kahan"][1]] == [
         "cond 10: use numpy-solve",
         "cond 1e5: use scipy-lstsq",
     ]
+
+
+def test_a_study_of_families_says_why_and_what_to_type(families):
+    (table,) = (block for block in blocks(families) if isinstance(block, Table))
+    assert table.rows[-1][1].code == "np.linalg.solve(X.T @ X, X.T @ y)"
+    (line,) = (line for line in said(families).splitlines() if "(truncated)" in line)
+    assert line.startswith("On timestamps, scipy-lstsq") and "numpy-solve" not in line
+    accuracy = families.accuracy.copy()
+    mistaken = accuracy.eval("family == 'one-hot' and solver == 'scipy-lstsq'")
+    accuracy.loc[mistaken, ["digits", "rank"]] = 0, accuracy["cols"].max()
+    assert "On one-hot, scipy-lstsq falls short because X is taken to have a higher rank" in said(
+        replace(families, accuracy=accuracy)
+    )
+
+
+def test_the_answer_says_where_less_noise_lets_a_solver_go_further(standard):
+    accuracy = standard.accuracy.assign(digits=np.where(standard.accuracy["cond"] <= 1e3, 12.0, 3.0))
+    assert "With no noise" not in said(replace(standard, accuracy=accuracy))
+    accuracy.loc[accuracy.eval("solver == 'scipy-lstsq' and residual == 0 and cond <= 1e5"), "digits"] = 9
+    told = said(replace(standard, accuracy=accuracy))
+    assert "With no noise in y, scipy-lstsq keeps 8 digits up to cond 1e5." in told
 
 
 def test_the_users_solver_comes_first(known):

@@ -108,7 +108,7 @@ def test_the_terminal_has_conds_above_and_digits_below_in_80_columns(known, caps
     header = next(place for place, line in enumerate(lines) if line.startswith("solver"))
     assert "correct digits at cond" in lines[header - 1]
     assert lines[header].split()[1:6] == ["1", "1e4", "1e6", "1e10", "1e13"]
-    assert float(lines[header + 1].split()[1]) > 14
+    assert set(lines[header + 1]) == {"-"} and float(lines[header + 2].split()[1]) > 14
 
 
 def test_the_command_needs_only_the_folder_and_leaves_home_empty(measure, tmp_path):

@@ -7,7 +7,16 @@ from itertools import groupby
 
 import pandas as pd
 
-from lsqbench.analysis.study.advice import Stretch, Weakness, for_all, shortfalls, stretches, wider_arithmetic
+from lsqbench.analysis.study.advice import (
+    Stretch,
+    Weakness,
+    clearest_weaknesses,
+    for_all,
+    shortfalls,
+    stretches,
+    wider_arithmetic,
+    with_least_residual,
+)
 from lsqbench.analysis.study.focus import Focus
 from lsqbench.analysis.study.results import AS_GIVEN
 from lsqbench.analysis.study.scoreboard import Scoreboard
@@ -28,10 +37,10 @@ _MEANINGS = {
     "residual": "The residual is the size of the noise in y, relative to the fit.",
 }
 _WEAKNESSES = {
-    Weakness.SQUARES_COND: ", because the normal equations square cond",
-    Weakness.TRUNCATES: ", because it truncates: it drops the weakest directions of X",
-    Weakness.NO_ANSWER: ", as it can give no answer",
-    None: "",
+    Weakness.SQUARES_COND: "the normal equations square cond",
+    Weakness.TRUNCATES: "the weakest directions of X are dropped (truncated)",
+    Weakness.MISSES_DEFICIENCY: "X is taken to have a higher rank than it has",
+    Weakness.NO_ANSWER: "it can give no answer",
 }
 
 
@@ -45,14 +54,16 @@ def brief_answer(focus: Focus) -> Text:
     if focus.is_named:
         alike, silent, names = defaultdict(list), focus.table("silently_wrong") > 0, focus.problems[focus.axis]
         for name, own in _stretches_by_name(focus).items():
-            wrong = listed(map(str, silent.columns[silent[names == name].any()]), most=4)
+            wrong = _silent(focus, silent[names == name])
             uses = "; ".join(_placed(focus, stretch, _use(focus, stretch)) for stretch in own)
             alike[uses + f". Silently wrong: {wrong}" * bool(wrong)].append(name)
         points = [f"{listed(own, most=3)}: {text}" for text, own in alike.items()]
     else:
-        points = [_placed(focus, own, _use(focus, own) + _has(focus, own, own.best)) for own in stretches(focus)]
+        points = [_placed(focus, own, _use(focus, own) + _short(focus, own)) for own in stretches(focus)]
     if len(points) > _MOST_LINES:
         points[_MOST_LINES - 1 :] = ["The report has the rest."]
+    if not focus.is_named and (wrong := _silent(focus, focus.table("silently_wrong") > 0)):
+        points.append(f"silently wrong: {wrong}")
     setting = f" ({cell_text(focus.setting)})" * bool(focus.setting)
     return Text(f"To get {focus.needed} correct digits{setting}:", points=points)
 
@@ -65,13 +76,18 @@ def _question(focus: Focus) -> str:
     kind = " ".join(str(setting.pop(axis)) for axis in ("shape", "dtype") if axis in setting)
     residual, noise = setting.pop("residual", AS_GIVEN), ""
     if residual != AS_GIVEN:
-        noise = f" with {number(100 * residual)}% noise in y" if residual >= 1e-3 else " with no noise in y"
-        noise = f" with residual {number(residual)}" if 0 < residual < 1e-3 else noise
+        noise = f" with {_noise(residual)}"
     others = f" ({cell_text(setting)})" * bool(setting)
     meaning = _MEANINGS.get("cond" if focus.axis == "family" else focus.axis, "")
     if (focus.cells["weight_scale"] > 1).any():
         meaning += " Each call is also given the weights, or the rows times their roots."
     return f"{text}, on {kind} problems{noise}{others}. {meaning}".strip()
+
+
+def _noise(residual: float) -> str:
+    if residual >= 1e-3:
+        return f"{number(100 * residual)}% noise (residual) in y"
+    return f"residual {number(residual)}" if residual else "no noise in y"
 
 
 def _users(focus: Focus, board: Scoreboard) -> Iterator[Text]:
@@ -96,11 +112,14 @@ def _from_easy_to_hard(focus: Focus) -> Iterator[Text]:
             grade = "Easy problems, "
         lead = grade + where if grade else f"At {where}"
         why = _losses(focus, stretch) or _gain(focus, stretch, later)
-        is_one_call = len(stretch.solvers) == 1 and stretch.solvers[0] not in focus.part.users
-        call = call_text(focus.part.calls[stretch.solvers[0]]) if is_one_call else ""
-        yield Text(why, lead=f"{lead}: {_use(focus, stretch)}.", code=call)
+        yield Text(why, lead=f"{lead}: {_use(focus, stretch)}.", code=_call(focus, stretch))
     if len(found) > _MOST_STRETCHES:
         yield Text(f"For {focus.axis} {value_text(_values(focus, found[_MOST_STRETCHES])[0])} and up, see the chooser.")
+
+
+def _call(focus: Focus, stretch: Stretch) -> str:
+    is_one_call = len(stretch.solvers) == 1 and stretch.solvers[0] not in focus.part.users
+    return call_text(focus.part.calls[stretch.solvers[0]]) if is_one_call else ""
 
 
 def _gain(focus: Focus, stretch: Stretch, later: list[Stretch]) -> str:
@@ -108,7 +127,7 @@ def _gain(focus: Focus, stretch: Stretch, later: list[Stretch]) -> str:
     seconds = focus.seconds.loc[stretch.cells[-1]]
     if not stretch.solvers or pd.isna(seconds[solver := stretch.solvers[0]]):
         return ""
-    turns = [name for other in later for name in (other.best, *other.solvers) if name]
+    turns = [name for other in later for name in (*other.solvers, *other.best) if name not in focus.part.ours]
     slower = next((name for name in turns if seconds[name] > 1.5 * seconds[solver]), None)
     return f"It takes {duration(seconds[solver])}" + (
         f"; {slower} takes {duration(seconds[slower])}." if slower else "."
@@ -121,13 +140,18 @@ def _losses(focus: Focus, stretch: Stretch) -> str:
     if not (best or stretch.solvers):
         return ""
     if best:
-        clauses.append(f"the {'next ' * bool(stretch.solvers)}best, {best}, has {tenths(digits[best])}")
+        clauses.append(f"the {'next ' * bool(stretch.solvers)}best, {_tied(focus, stretch, ',')}")
     elif fallen and len(stretch.solvers) == 1:
         clauses.append(f"it has {tenths(digits[stretch.solvers[0]])} digits")
-    if fallen and fallen != best and (stretch.weakness or not best):
+    if fallen and fallen not in stretch.best and (stretch.weakness or not best):
         clauses.append(f"{fallen} has {tenths(digits[fallen])}{' digits' * (not clauses)}")
-    because = _WEAKNESSES[stretch.weakness]
+    because = f", because {_WEAKNESSES[stretch.weakness]}" if stretch.weakness else ""
     return f"{_at(focus, stretch, 'At') or 'There'} {'; '.join(clauses)}{because}." if clauses else ""
+
+
+def _tied(focus: Focus, stretch: Stretch, comma: str = "") -> str:
+    digits = tenths(focus.digits[stretch.best[0]][stretch.cells[0]])
+    return f"{listed(stretch.best, most=3)}{comma} {'has' if len(stretch.best) == 1 else 'have'} {digits}"
 
 
 def _at(focus: Focus, stretch: Stretch, word: str) -> str:
@@ -138,6 +162,11 @@ def _by_name(focus: Focus) -> Iterator[Block]:
     """Of many names, those where solvers do the worst."""
     if len(focus.problems) > 1:
         yield _for_all(focus)
+    problems = problem_names(focus)
+    yield from (
+        Text(f"On {problems[cell]}, {verb(solvers, 'fall')} short because {_WEAKNESSES[weakness]}.")
+        for weakness, cell, solvers in clearest_weaknesses(focus)
+    )
     names, silent, advice = focus.problems[focus.axis], focus.table("silently_wrong") > 0, _stretches_by_name(focus)
     shown = focus.digits.mean(axis=1).groupby(names).mean().nsmallest(_MOST_NAMES).index
     header = [
@@ -147,14 +176,13 @@ def _by_name(focus: Focus) -> Iterator[Block]:
     ]
     rows: list[list[str | Text]] = []
     for name in (name for name in advice if name in shown):
-        uses = [
-            _placed(focus, own, _use(focus, own) + _has(focus, own, own.best or next(iter(own.solvers), None)))
-            for own in advice[name]
-        ]
+        first, *later = (
+            _placed(focus, own, _use(focus, own) + (_short(focus, own) or _fewest(focus, own))) for own in advice[name]
+        )
         wrong = _silent(focus, silent[names == name])
         row = [
             Text(_about(focus, name), lead=name),
-            Text("", points=uses),
+            Text("", lead=first, code=_call(focus, advice[name][0]), points=later),
             Text(wrong or "none", "bad" if wrong else ""),
         ]
         rows.append([*row[: len(header)]])
@@ -169,13 +197,15 @@ def _for_all(focus: Focus) -> Text:
         keeps = f"{'It' if len(solvers) == 1 else 'Each'} keeps {focus.needed} digits on the {total}."
         return Text(keeps, lead=f"For all of them, use {_any_of(solvers)}.")
     reached = focus.reached.drop(focus.part.ours if solvers else [])
-    leaders = listed(map(str, reached.index[reached == reached.max()]), most=4)
+    leaders = [str(solver) for solver in reached.index[reached == reached.max()]]
     ours = f" Only {_ours_with_digits(focus, list(focus.picks))} them on all." * bool(solvers)
     if not reached.max():
         return Text(f"No {'other ' * bool(solvers)}solver has {focus.needed} digits on any of the {total}.{ours}")
-    apart = f" apart from {listed(focus.part.ours)}" * bool(solvers)
-    text = f"The most dependable{apart}: {leaders}, with {focus.needed} digits on {reached.max():,} of {total}."
-    return Text(text + ours, lead=f"It depends on the {focus.axis}.")
+    but = f" but {listed(focus.part.ours)}" * bool(solvers)
+    text = f"No solver{but} has {focus.needed} digits on more than {reached.max():,} of {total}"
+    are_silent = (focus.table("silently_wrong")[leaders] > 0).any().all()
+    text += f"; {verb(leaders, 'reach')} that" + ", yet can be silently wrong on others" * bool(are_silent)
+    return Text(f"{text}.{ours}", lead=f"It depends on the {focus.axis}.")
 
 
 def _stretches_by_name(focus: Focus) -> dict[str, list[Stretch]]:
@@ -189,7 +219,7 @@ def _about(focus: Focus, name: str) -> str:
     if focus.axis == "family":
         facts = [FAMILIES[name].summary if name in FAMILIES else "random matrices" if name == "random" else "your own"]
     if (cond := own["cond_actual"].max()) == math.inf:
-        facts.append("rank-deficient, so right means of minimum norm")
+        facts.append("rank-deficient, and scored against the minimum-norm solution")
     elif own["cond"].isna().all():
         facts.append(f"cond {rough(cond)}")
     return "; ".join(facts)
@@ -203,10 +233,19 @@ def _warnings(focus: Focus) -> Iterator[Text]:
             "The digits are more than float32 arithmetic allows, so this is not like for like.",
             lead=f"{verb(wider, 'compute')} in float64.",
         )
+    if notes := " ".join(_notes(focus)):
+        yield Text(notes, "note")
+
+
+def _notes(focus: Focus) -> Iterator[str]:
     if len(short := shortfalls(focus)):
         axes = listed((axis for axis in focus.part.varied if axis not in focus.free), "or")
-        least = tenths(short["digits_low"].min())
-        yield Text(f"With another {axes}, this advice can give only {least} digits: see the chooser.", "note")
+        yield f"With another {axes}, this advice can give only {tenths(short['digits_low'].min())} digits."
+    if calm := with_least_residual(focus):
+        residual, solvers, cond = calm
+        yield f"With {_noise(residual)}, {verb(solvers, 'keep')} {focus.needed} digits up to cond {number(cond)}."
+    if 0 < len(focus.part.ours) < len(focus.part.solvers):
+        yield "Our own solver is named only where no other will do."
 
 
 def _silent(focus: Focus, silent: pd.DataFrame) -> str:
@@ -243,13 +282,16 @@ def _use(focus: Focus, stretch: Stretch) -> str:
     return f"use {_any_of(stretch.solvers)}"
 
 
-def _has(focus: Focus, stretch: Stretch, solver: str | None) -> str:
-    """In brackets: the digits of the best that falls short, or the fewest of the one solver to use."""
-    if solver and solver == stretch.best:
-        return f" ({solver} has {tenths(focus.digits[solver][stretch.cells[0]])}{_at(focus, stretch, ' at')})"
-    if solver and stretch.solvers == [solver] and not _is_only_ours(focus, [solver]):
-        return f" ({tenths(focus.digits[solver][stretch.cells].min())} digits)"
-    return ""
+def _short(focus: Focus, stretch: Stretch) -> str:
+    """In brackets: the best of those that fall short."""
+    return f" ({_tied(focus, stretch)}{_at(focus, stretch, ' at')})" if stretch.best else ""
+
+
+def _fewest(focus: Focus, stretch: Stretch) -> str:
+    """In brackets: the digits of the one solver to use."""
+    if len(stretch.solvers) != 1 or _is_only_ours(focus, stretch.solvers):
+        return ""
+    return f" ({tenths(focus.digits[stretch.solvers[0]][stretch.cells].min())} digits)"
 
 
 def _ours_with_digits(focus: Focus, cells: list[int]) -> str:

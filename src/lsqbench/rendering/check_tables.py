@@ -43,6 +43,9 @@ def solver_table(result: Diagnosis, brief: bool) -> list[Block]:
     orders = counted(result.shuffles, "other order")
     legend = f"Digits are those of the worst coefficient: with the rows as given, and in {orders}."
     legend += " Normwise is over all the coefficients together, and predictions are the fitted values."
+    legend += f" Short means under {result.target_digits:g} digits, and wrong under 1."
+    if any(outcome.score.truncated for outcome in result.outcomes):
+        legend += " A rank is given where the solver dropped directions of X."
     if calls := sorted(len(outcome.timed.seconds) for outcome in result.outcomes if outcome.seconds):
         taken = "one call" if calls[-1] == 1 else f"the median of {span(str(calls[0]), str(calls[-1]))} calls"
         legend += f" Time is {taken}, on one thread."

@@ -7,10 +7,11 @@ import numpy as np
 
 from lsqbench.analysis.checking.examine import MATTERS, USUAL, Diagnosis
 from lsqbench.analysis.checking.outcome import Outcome
+from lsqbench.arrays import Array
 from lsqbench.rendering.evidence import named, remedy_action
 from lsqbench.scoring.given import AnswerScore
 from lsqbench.solvers.table import DEFAULT_SOLVERS
-from lsqbench.text import counted, duration, listed, rough, tenths
+from lsqbench.text import counted, duration, listed, rough, span, tenths
 
 
 def verdict(result: Diagnosis) -> list[list[str]]:
@@ -30,10 +31,9 @@ def verdict(result: Diagnosis) -> list[list[str]]:
 
 
 def _answer(result: Diagnosis, label: str, score: AnswerScore) -> Iterator[str]:
-    printed, worst = score.given.coef.digits, int(np.nanargmin(score.coefficient_digits))
     if not score.right:
-        needed = min(result.target_digits, printed or math.inf)
-        yield f"{label} is not right: {named(result, [worst])} has {tenths(score.digits_worst)} of {needed:g} digits."
+        needed = min(result.target_digits, score.given.coef.digits or math.inf)
+        yield f"{label} is not right: it has {_too_few(result, score.coefficient_digits, needed)}."
         if left_out := np.flatnonzero(np.isnan(score.given.coef.values) & ~np.isnan(score.nearest)).tolist():
             yield f"It has no value for {named(result, left_out)}, without which the fit is worse."
         if not math.isnan(score.in_standard_errors):
@@ -63,11 +63,18 @@ def _miss(result: Diagnosis, outcome: Outcome) -> Iterator[str]:
     elif outcome.coefficient_digits is None:
         yield f"{outcome.solver} gives no answer here."
     else:
-        worst = named(result, [int(outcome.coefficient_digits.argmin())])
-        has = "no correct digit" if (outcome.worst or 0) < 1 else f"only {tenths(outcome.worst)} correct digits"
-        yield f"{outcome.solver} has {has} in {worst}, {needed}."
+        anew = "Fitted anew, " * bool(result.answer_scores)
+        yield f"{anew}{outcome.solver} has {_too_few(result, outcome.coefficient_digits, result.target_digits)}."
     if remedy := result.remedy(outcome.solver):
         yield f"{remedy_action(result, remedy)}, which gives {tenths(remedy.after)} digits."
+
+
+def _too_few(result: Diagnosis, digits: Array, needed: float) -> str:
+    least, worst = float(np.nanmin(digits)), named(result, [int(np.nanargmin(digits))])
+    if len(digits) > 1 and np.nanmax(digits) < 1:
+        return "no correct digit in any coefficient"
+    has = "no correct digit" if least < 1 else f"only {tenths(least)} correct digits"
+    return f"{has} in {worst}, where {needed:g} are needed"
 
 
 def _keeps(outcome: Outcome) -> str:
@@ -115,8 +122,8 @@ def _no_solver(result: Diagnosis, told: list[Outcome]) -> Iterator[str]:
 def _beside_standard_errors(result: Diagnosis) -> Iterator[str]:
     sizes = {o.solver: size for o in result.outcomes if not math.isnan(size := result.error_size(o))}
     if large := [solver for solver, size in sizes.items() if size >= MATTERS]:
-        most = _errors(max(sizes.values()))
-        yield f"The error of {listed(large, most=5)} matters statistically: it is up to {most}."
+        ends = (rough(end(sizes[solver] for solver in large)) for end in (min, max))
+        yield f"The error of {listed(large, most=5)} matters statistically: it is {span(*ends)} standard errors."
     elif sizes:
         yield f"No solver's error matters statistically: the largest is {_errors(max(sizes.values()))}."
     if (np.abs(result.anatomy.exact) < result.errors).all():

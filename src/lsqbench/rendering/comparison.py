@@ -26,11 +26,8 @@ _TERMS = (
 
 
 def headline(comparison: Comparison) -> str:
-    worse: dict[str, list[Change]] = {}
-    for change in (change for change in comparison.changes if change.direction == Direction.WORSE):
-        worse.setdefault(change.solver, []).append(change)
-    if worse:
-        return f"Regression: {'; '.join(_summary(solver, changes) for solver, changes in worse.items())}."
+    if worse := _by_solver(comparison, Direction.WORSE):
+        return f"Regression: {worse}."
     times = comparison.times
     if len(times) and not times["judged"].any():
         return "No regression in accuracy or memory. Time was not judged."
@@ -40,6 +37,13 @@ def headline(comparison: Comparison) -> str:
         if change.measure in ("time", *MEASURES)
     )
     return "No regression." + f" {counted(doubtful, 'change')} for the worse could not be judged." * bool(doubtful)
+
+
+def _by_solver(comparison: Comparison, direction: Direction) -> str:
+    found: dict[str, list[Change]] = {}
+    for change in (change for change in comparison.changes if change.direction == direction):
+        found.setdefault(change.solver, []).append(change)
+    return "; ".join(_summary(solver, changes) for solver, changes in found.items())
 
 
 def _summary(solver: str, changes: list[Change]) -> str:
@@ -74,7 +78,7 @@ def sections(comparison: Comparison, limit: int) -> list[Section]:
         Section(
             "Changes, worst first", [*_changes(comparison, grid, limit), Text(" ".join(_scope(comparison)), "note")]
         ),
-        Section("Over all shared cells", _table(("Solver", "Digits gained", "Time, new / base"), overall, limit)),
+        Section("Over all shared cells", _table(("Solver", "Change in digits", "Time, new / base"), overall, limit)),
         Section("Not compared", _table(("What", "Why"), left_out, limit)),
         Section(
             "Environments", _table(("What differs", "Base", "New"), differences, LONG) or [Text("They are the same.")]
@@ -87,7 +91,10 @@ def _worst(comparison: Comparison, grid: Grid) -> Iterator[Text]:
         if change.direction == Direction.WORSE and change.cells and change.measure not in _WHOLE_SOLVER:
             values = f"from {_value(change.measure, change.base)} to {_value(change.measure, change.new)}"
             what = f"{change.solver} goes {values} in {_PLAINLY.get(change.measure, change.measure)}"
-            yield Text(f"The worst: {what} ({grid.label(change.cells)}).")
+            mean = ", on average over the seeds" * (change.measure in MEASURES and change.seed is None)
+            yield Text(f"The worst: {what} ({grid.label(change.cells)}){mean}.")
+            if gains := _by_solver(comparison, Direction.BETTER):
+                yield Text(f"Better: {gains}.")
 
 
 def write_comparison(comparison: Comparison, folder: Path) -> None:
@@ -115,20 +122,20 @@ def _changes(comparison: Comparison, grid: Grid, limit: int) -> list[Block]:
     replays = any(change.row is not None for change in changes)
     rows: list[list[str | Text]] = [
         [
+            c.solver,
             Text(
                 c.direction,
                 "bad" if c.direction == Direction.WORSE else "good" if c.direction == Direction.BETTER else "",
             ),
-            c.solver,
-            (grid.label(c.cells) if c.cells else "everywhere") + ("" if c.seed is None else f", seed {c.seed}"),
             c.measure,
             _value(c.measure, c.base),
             _value(c.measure, c.new),
+            (grid.label(c.cells) if c.cells else "everywhere") + ("" if c.seed is None else f", seed {c.seed}"),
             *["" if c.row is None else f"run.problem({c.row})"] * replays,
         ]
         for c in changes
     ]
-    blocks = _table(["Verdict", "Solver", "Where", "Measure", "Base", "New", *["Replay"] * replays], rows, limit)
+    blocks = _table(["Solver", "Verdict", "Measure", "Base", "New", "Where", *["Replay"] * replays], rows, limit)
     causes = {change.solver: without_folders(change.cause) for change in reversed(changes) if change.cause}
     blocks += [Text(f"{solver}: {cause}") for solver, cause in causes.items()]
     if replays:
@@ -159,7 +166,7 @@ def _shift(overall: Overall, is_listed: bool) -> str:
 def _scope(comparison: Comparison) -> Iterator[str]:
     same, times = comparison.identical_attempts, comparison.times
     bits = "all" if same == comparison.attempts else f"{same:,}"
-    yield f"Accuracy was compared on {counted(comparison.attempts, 'attempt')}, {bits} of them on the very same bits."
+    yield f"Accuracy was compared on {counted(comparison.attempts, 'attempt')}, {bits} of them on identical input."
     if times.empty:
         yield "No time was compared."
         return
@@ -170,9 +177,10 @@ def _scope(comparison: Comparison) -> Iterator[str]:
         if any(label == "Python" or label.startswith("machine") for label in comparison.differences):
             yield "The machine or its Python was not the same."
         elif len(ratios):
-            yield f"The machine was not the same for the rest: a yardstick took {ratios.median():.2f} times as long."
+            pace = f"a fixed piece of work took {ratios.median():.2f} times as long"
+            yield f"The machine was busy or not the same for the rest: {pace}."
         else:
-            yield "A run from before the yardstick cannot show that the machine was the same."
-        yield "`lsqbench versus` times two sides by turns, which needs no yardstick."
+            yield "A run in format 1 cannot show that the machine was the same."
+        yield "`lsqbench versus` times two environments by turns, so that both meet the same machine."
     elif not times["judged"].all():
         yield "One round is too few."

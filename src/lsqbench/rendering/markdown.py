@@ -9,7 +9,7 @@ from lsqbench.text import plain
 
 def as_markdown(title: str, sections: Iterable[Section]) -> str:
     parts = [f"## {_escaped(title)}"]
-    for section in sections:
+    for section in (section for section in sections if section.blocks):
         parts += [f"### {_escaped(section.title)}"] * bool(section.title) + list(map(_block, section.blocks))
     return "\n\n".join(parts) + "\n"
 

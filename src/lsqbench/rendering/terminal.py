@@ -38,9 +38,14 @@ def _table(table: Table) -> Iterator[str]:
     titles = list(zip_longest(*(title.split("\n")[::-1] for title in table.header), fillvalue=""))
     rows = [list(map(plain, row)) for row in (*reversed(titles), *table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    if table.banner:  # as wide as its columns, so that it stands over no other
+        under = widths[table.words : table.words + table.banner.columns]
+        widths[table.words] += max(cell_len(table.banner.title) - sum(under) - 2 * len(under[1:]), 0)
     widths[0] = min(widths[0], max(WIDTH - sum(widths[1:]) - 2 * len(widths[1:]), 15))
     lines = list(_padded(rows, widths, table.words))
     if table.banner:
+        # Titles that are numbers would read as a row.
+        lines.insert(len(titles), "-" * (sum(widths) + 2 * len(widths[1:])))
         lead = " " * (sum(widths[: table.words]) + 2 * table.words) + plain(table.banner.title)
         # Beside the upper halves of the other titles, where there is room
         fits = len(titles) > 1 and not lines[0][: len(lead) + 2].strip()

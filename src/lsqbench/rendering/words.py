@@ -37,7 +37,8 @@ def two_lines(title: object) -> str:
 
 
 def verb(subjects: Sequence[str], plural: str) -> str:
-    return f"{listed(subjects)} {plural}{'s' if len(subjects) == 1 else ''}"
+    ending = "" if len(subjects) != 1 else "es" if plural.endswith("ch") else "s"
+    return f"{listed(subjects, most=5)} {plural}{ending}"
 
 
 def value_text(value: Any) -> str:

@@ -1,19 +1,28 @@
 """Which solver to use along the leading problems, and why."""
 
+import math
+from collections import defaultdict
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import groupby
+from typing import Any
 
 import pandas as pd
 
 from lsqbench.analysis.study.focus import Focus, pick
 from lsqbench.analysis.study.pace import relative_times
+from lsqbench.analysis.study.scoreboard import reach
 from lsqbench.solvers.table import SOLVERS
+
+# Advice that falls short by less than this many digits changes no decision.
+_NOTABLE_SHORTFALL = 0.5
+_SQUARING = {known.description for known in SOLVERS.values() if known.forms_normal_equations}
 
 
 class Weakness(Enum):
     SQUARES_COND = auto()
     TRUNCATES = auto()
+    MISSES_DEFICIENCY = auto()
     NO_ANSWER = auto()
 
 
@@ -23,8 +32,8 @@ class Stretch:
 
     cells: list[int]
     solvers: list[str]  # none if no solver has the digits
-    # The solver with the most digits, where no other but ours has enough; None if it has not even one
-    best: str | None
+    # The solvers with the most digits, where no other but ours has enough; none if they have not even one
+    best: list[str]
     # The solver to use just before, if it falls short here
     fallen: str | None
     weakness: Weakness | None
@@ -40,9 +49,10 @@ def stretches(focus: Focus) -> list[Stretch]:
         digits = focus.digits.loc[cells[0]]
         before = found[-1].solvers if found and not focus.is_named else []
         fallen = next((solver for solver in before if digits[solver] < focus.needed), None)
-        # In tenths, as shown, so that a tie goes to the same solver here and in the chooser
+        # In tenths, as shown, so that those that look alike are named together
         rest = (digits * 10 // 1).where(dependable.loc[cells[0]]).drop(ours if solvers else [])
-        best = str(rest.idxmax()) if set(solvers) <= set(ours) and rest.max() >= 10 else None
+        is_wanted = set(solvers) <= set(ours) and rest.max() >= 10
+        best = [str(solver) for solver in rest.index[rest == rest.max()] if is_wanted]
         weakness = _weakness(focus, cells[0], fallen) if fallen else None
         # It explains nothing if the solver to use has it too.
         shared = weakness and any(_weakness(focus, cells[0], solver) == weakness for solver in solvers)
@@ -52,11 +62,29 @@ def stretches(focus: Focus) -> list[Stretch]:
 
 def _weakness(focus: Focus, cell: int, solver: str) -> Weakness | None:
     cells = focus.cells
-    row = cells.iloc[int(((cells["cell"] == cell) & (cells["solver"] == solver)).argmax())]
-    squaring = {known.description for known in SOLVERS.values() if known.forms_normal_equations}
-    if focus.axis == "cond" and not row["wide"] and focus.part.calls[solver] in squaring:
+    return _weakness_in(focus, cells.iloc[int(((cells["cell"] == cell) & (cells["solver"] == solver)).argmax())])
+
+
+def _weakness_in(focus: Focus, row: Any) -> Weakness | None:
+    """Of a solver that has too few digits in this cell."""
+    # Scaling the columns hardly changes the normal equations, so it is the scaled cond that they square.
+    is_cond = focus.axis == "cond" or (10.0**-focus.needed / row["u"]) ** 0.5 < row["cond_scaled"] < math.inf
+    if is_cond and not row["wide"] and focus.part.calls[row["solver"]] in _SQUARING:
         return Weakness.SQUARES_COND
-    return Weakness.NO_ANSWER if row["failed"] else Weakness.TRUNCATES if row["truncated"] else None
+    signs = {"failed": Weakness.NO_ANSWER, "truncated": Weakness.TRUNCATES, "overranked": Weakness.MISSES_DEFICIENCY}
+    return next((weakness for sign, weakness in signs.items() if row[sign]), None)
+
+
+def clearest_weaknesses(focus: Focus) -> list[tuple[Weakness, int, list[str]]]:
+    """Each known reason for too few digits, with the first problem where most solvers have it, and those solvers."""
+    short: dict[Weakness | None, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for row in focus.cells[focus.cells["digits_low"] < focus.needed].to_dict("records"):
+        short[_weakness_in(focus, row)][row["cell"]].append(row["solver"])
+    found: list[tuple[Weakness, int, list[str]]] = []
+    for weakness in (weakness for weakness in Weakness if weakness in short and weakness != Weakness.NO_ANSWER):
+        cell, solvers = max(short[weakness].items(), key=lambda pair: len(pair[1]))
+        found.append((weakness, cell, sorted(solvers, key=focus.part.solvers.index)))
+    return found
 
 
 def for_all(focus: Focus) -> list[str]:
@@ -73,7 +101,25 @@ def shortfalls(focus: Focus) -> pd.DataFrame:
     cells = focus.cells
     named = cells[[solver in focus.picks[cell] for cell, solver in cells[["cell", "solver"]].to_numpy()]]
     followed = focus.part.cells.merge(named[["solver", *focus.free]])
-    return followed[followed["digits_low"] < focus.needed]
+    return followed[followed["digits_low"] <= focus.needed - _NOTABLE_SHORTFALL]
+
+
+def with_least_residual(focus: Focus) -> tuple[float, list[str], float] | None:
+    """That residual, and the solvers other than ours that keep the digits furthest there, and up to which cond.
+
+    None unless that is further than any of them does on the leading problems.
+    """
+    part, others = focus.part, [solver for solver in focus.part.solvers if solver not in focus.part.ours]
+    if focus.axis != "cond" or "residual" not in part.varied or not others:
+        return None
+    cells = part.hold(["cond", "residual"])
+    least = cells["residual"].min()
+    calm, leading = (
+        {s: reach(own[own["solver"] == s].set_index("cond")["digits_low"], focus.needed) or 0 for s in others}
+        for own in (cells[cells["residual"] == least], focus.cells)
+    )
+    furthest = max(calm.values())
+    return (least, [s for s in others if calm[s] == furthest], furthest) if furthest > max(leading.values()) else None
 
 
 def wider_arithmetic(focus: Focus) -> list[str]:

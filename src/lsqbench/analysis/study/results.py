@@ -205,6 +205,7 @@ def _with_theory(attempts: pd.DataFrame) -> pd.DataFrame:
         backward_error=attempts["backward_error"].fillna(np.inf),
         failed=~attempts["status"].isin(ANSWERED),
         warned=attempts["status"] == Status.WARNED,
+        overranked=attempts["rank"] > attempts["exact_rank"],
     )
 
 
@@ -217,5 +218,5 @@ def _over_seeds(attempts: pd.DataFrame) -> pd.DataFrame:
         cells[column] = seeds[column].median()
     for theory in ("stable", "normal"):
         cells[f"{theory}_digits"] = (-np.log10(seeds[f"{theory}_bound"].median())).clip(0, MAX_DIGITS)
-    marks = ["failed", "warned", "truncated", "silently_wrong"]
+    marks = ["failed", "warned", "truncated", "overranked", "silently_wrong"]
     return cells.join(seeds[marks].sum()).reset_index()

@@ -15,7 +15,7 @@ from lsqbench.rendering.charts.plotting import Axes
 from lsqbench.rendering.words import call_text, cell_text, value_text, wrapped
 from lsqbench.text import duration, rough
 
-_WORST = "A point is the worst draw, and its bar runs to the best."
+_WORST = "A point is a solver's worst draw of the problem, and its bar runs to the best."
 _MOST_ROWS = 30
 
 

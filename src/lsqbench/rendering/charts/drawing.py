@@ -23,6 +23,8 @@ COLOURS = (
     *("#332288", "#999933", "#882255", "#44AA99", "#777777", "#AA4499", "#663300"),
 )
 MARKERS = ("o", "s", "^", "v", "D", "P", "<", ">", "*", "h", "X", "p", "d")
+# Neighbours in a study often coincide, and the first shows through the second's gaps.
+_CYCLES: dict[str, Sequence[Any]] = {"color": COLOURS, "marker": MARKERS, "linestyle": ("-", (0, (1.5, 1.5)))}
 
 # How a line is drawn, as matplotlib's keywords
 Look = dict[str, Any]
@@ -112,8 +114,9 @@ class Chart:
                 ends = np.column_stack([_column(own, low), _column(own, high), xs * np.nan]).ravel()
                 line = (ends, ys.repeat(3)) if way == "x" else (xs.repeat(3), ends)
                 axes.plot(*line, color=look["color"], linewidth=0.8, gid=tag)
-            shape: Look = {"linewidth": 0.8 + 1.6 * size, "markersize": 4 + 2.5 * size if joined else 5}
-            axes.plot(xs, ys, **look, **shape, linestyle="-" if joined else "none", label=solver, gid=tag)
+            shape: Look = {"linewidth": 1 + 1.4 * size, "markersize": 3.5 + 4 * size if joined else 5}
+            shape |= {} if joined else {"linestyle": "none"}
+            axes.plot(xs, ys, **look | shape, label=solver, gid=tag)
             for column, (label, mark) in _MARKS.items():
                 if marked and (some := _column(own, column) > 0).any():
                     self.keys[label] = mark
@@ -159,7 +162,7 @@ def styles(labels: dict[str, str]) -> Legend:
     """By label. The default solvers look the same in every report, and the others follow them in turn."""
     places = {name: place for place, name in enumerate(dict.fromkeys([*DEFAULT_SOLVERS, *labels]))}
     return {
-        label: {"color": COLOURS[places[name] % len(COLOURS)], "marker": MARKERS[places[name] % len(MARKERS)]}
+        label: {key: values[places[name] % len(values)] for key, values in _CYCLES.items()}
         for name, label in labels.items()
     }
 
