@@ -5,7 +5,7 @@ factorizations", SIAM J. Sci. Comput. 34 (2012). It is backward stable column by
 """
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
+import scipy
 
 from lsqbench.arrays import Array
 
@@ -26,7 +26,7 @@ def augmented_triangle(X: Array, y: Array, dtype: type = np.float64, *, row_scal
     height = block_height(order)
     panel = min(order, 8 if order < 32 else 16 if order < 150 else 32)
     triangle: Array = np.zeros((order, order), dtype, order="F")
-    geqrf, tpqrt = get_lapack_funcs(("geqrf", "tpqrt"), (triangle,))
+    geqrf, tpqrt = scipy.linalg.get_lapack_funcs(("geqrf", "tpqrt"), (triangle,))
 
     def columns(block: slice) -> Array:
         work: Array = np.empty((len(X[block]), order), dtype, order="F")

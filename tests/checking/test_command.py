@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from support import ROOT
 
 from lsqbench.cli import main
 
@@ -65,3 +66,11 @@ def test_out_replaces_only_its_own_page(file, tmp_path, capsys):
     assert (tmp_path / "check.html").read_text() == "mine"
     assert file.read_text().startswith("<i>a</i>")
     assert capsys.readouterr().err.count("lsqbench: ") == 2
+
+
+def test_the_command_leaves_the_numerics_to_its_children():
+    """Importing scipy.linalg a third time is a fifth of a small check's time."""
+    script = "import sys; from lsqbench.cli import main; main(sys.argv[1:]); sys.exit('scipy.linalg' in sys.modules)"
+    arguments = ["check", str(ROOT / "examples" / "sales.csv"), "--target", "sales"]
+    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0 and "is fine here" in done.stdout

@@ -238,7 +238,7 @@ def test_time_is_not_judged_where_the_machine_was_not_the_same(base):
     for new, why in (
         (timed(base, 1, machine=1.5), "a fixed piece of work took 1."),
         (replace(slow, manifest=elsewhere), "The machine or its Python was not the same"),
-        (replace(slow, samples=slow.samples.assign(yardstick=np.nan)), "before the yardstick"),
+        (replace(slow, samples=slow.samples.assign(yardstick=np.nan)), "in format 1"),
         (timed(base, 1, mine=3, rounds=1), "One round is too few"),
     ):
         comparison = compare(timed(base, 0), new)

@@ -203,7 +203,8 @@ def serve() -> None:
         return None
 
     gc.disable()  # imports make no garbage, and looking for it is a tenth of their time
-    _answer(pipe, lambda: bool(import_module(module)))
+    # Modules say `import scipy`, which loads this on first use, so that a parent that only directs never pays for it.
+    _answer(pipe, lambda: all(map(import_module, ("scipy.linalg", module))))
     gc.freeze()
     gc.enable()
     with suppress(EOFError, ConnectionError):

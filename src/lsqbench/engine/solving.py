@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-import scipy.linalg  # noqa: F401 - nearly every solver needs it, so it loads while the caller is busy
 from asv_runner.benchmarks.time import TimeBenchmark
 from threadpoolctl import ThreadpoolController
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
-from scipy.linalg import blas
+import scipy
 
 from lsqbench.arrays import Array, row_blocks
 from lsqbench.exact.integers import bit_length
@@ -160,7 +160,7 @@ class Limbs:
         sums = Sums()
         for right_level, right in zip(upper.levels, map(np.asfortranarray, upper.digits), strict=True):
             for left_level, left in self:
-                sums.add(left_level + right_level, blas.dtrmm(1.0, right, left.T, side=1).T)
+                sums.add(left_level + right_level, scipy.linalg.blas.dtrmm(1.0, right, left.T, side=1).T)
         return sums.carried()
 
     def times(self, vector: Array) -> Array:

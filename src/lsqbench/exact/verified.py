@@ -15,7 +15,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import blas, lapack
+import scipy
 
 from lsqbench.arrays import UNIT_ROUNDOFF, Array
 from lsqbench.exact.integers import bit_length, rounded
@@ -59,7 +59,7 @@ class Definite:
     def __init__(self, conditioned: Limbs, preconditioners: list[Limbs]) -> None:
         self._matrix, self._preconditioners = conditioned, preconditioners
         floats, self._power = conditioned.approximation
-        self._factor = lapack.dpotrf(floats.T)[0]
+        self._factor = scipy.linalg.lapack.dpotrf(floats.T)[0]
         log_floor = math.log2(_floor(floats)) + self._power
         approximations = (step.approximation for step in preconditioners)
         self._log_norm = sum(math.log2(np.linalg.norm(entries)) + scale for entries, scale in approximations)
@@ -72,7 +72,7 @@ class Definite:
         floats = self._matrix.approximation[0]
         floor = _floor(floats)
         # An estimate of 1 / ‖A⁻¹‖₁, which is at most the least eigenvalue
-        guess = lapack.dpocon(self._factor, 1.0)[0] / 2
+        guess = scipy.linalg.lapack.dpocon(self._factor, 1.0)[0] / 2
         least = guess if guess > floor and _cholesky(floats, -guess - floor) is not None else floor
         return (math.log2(least) + self._power) / 2 - self._log_norm - 1
 
@@ -94,7 +94,7 @@ class Definite:
                 yield Enclosure(answer, 1 << max(size + self._gain, 0) if size else 0, 1 << point)
             if not size:
                 return
-            approximate = lapack.dpotrs(self._factor, (residual / (1 << size)).astype(np.float64))[0]
+            approximate = scipy.linalg.lapack.dpotrs(self._factor, (residual / (1 << size)).astype(np.float64))[0]
             correction, unit = _fixed_point(approximate, STEP_BITS)
             unit += size - self._power
             finer, coarser = max(-unit, 0), max(unit, 0)
@@ -104,10 +104,10 @@ class Definite:
 
     def inverse_root(self) -> tuple[Array, int]:
         """Floats F and a power, with A⁻¹ ≈ F Fᵀ · 2^power to a few digits of its norm, however large cond is."""
-        root, power = lapack.dtrtri(self._factor)[0], -self._power
+        root, power = scipy.linalg.lapack.dtrtri(self._factor)[0], -self._power
         for step in reversed(self._preconditioners):
             entries, scale = step.approximation
-            root, power = blas.dtrmm(1.0, entries, root), power + 2 * scale
+            root, power = scipy.linalg.blas.dtrmm(1.0, entries, root), power + 2 * scale
         return root, power
 
     def inverse_diagonal(self) -> tuple[Array, Array]:
@@ -120,7 +120,7 @@ class Definite:
         whole, scale = reduce(operator.matmul, [*self._preconditioners, last]).approximation
         shifts = np.frexp(np.abs(whole).max(axis=1))[1]
         rows = np.ldexp(whole, -shifts[:, None])
-        solved = blas.dtrsm(1.0, lapack.dpotrf(floats.T)[0], rows.T, trans_a=True)
+        solved = scipy.linalg.blas.dtrsm(1.0, scipy.linalg.lapack.dpotrf(floats.T)[0], rows.T, trans_a=True)
         return np.array([math.fsum(column) for column in (solved * solved).T.tolist()]), shifts + scale - power // 2
 
 
@@ -140,7 +140,7 @@ def prove_definite(matrix: Limbs, *, may_precondition: bool) -> Definite | None:
 
 
 def _preconditioner(factor: Array) -> Limbs:
-    return Limbs.of(_fixed_point(lapack.dtrtri(factor)[0], 2 * BITS - 2)[0])
+    return Limbs.of(_fixed_point(scipy.linalg.lapack.dtrtri(factor)[0], 2 * BITS - 2)[0])
 
 
 def _floor(matrix: Array) -> float:
@@ -151,7 +151,7 @@ def _floor(matrix: Array) -> float:
 def _cholesky(matrix: Array, shift: float) -> Array | None:
     shifted = matrix.copy()
     shifted.flat[:: len(matrix) + 1] += shift
-    factor, failed = lapack.dpotrf(shifted.T, overwrite_a=True)
+    factor, failed = scipy.linalg.lapack.dpotrf(shifted.T, overwrite_a=True)
     return None if failed else factor
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy.linalg
+import scipy
 
 from lsqbench.arrays import Array
 from lsqbench.regression import design_matrix

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy.linalg
+import scipy
 from numpy.typing import DTypeLike
 
 from lsqbench import usercode

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-import scipy.linalg
+import scipy
 
 from lsqbench.arrays import Array, as_weights, nonzero, unit_columns
 from lsqbench.exact.solution import solve_each

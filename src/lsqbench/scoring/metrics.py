@@ -100,7 +100,7 @@ def relative_error(coef: Array | list[float], exact: Array | list[float]) -> flo
     if not np.any(exact):
         return float(np.any(coef))
     with np.errstate(over="ignore"):
-        return norm(np.subtract(coef, exact)) / norm(np.asarray(exact))
+        return math.hypot(*np.subtract(coef, exact).tolist()) / math.hypot(*np.asarray(exact).tolist())
 
 
 def digits(error: float) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-import scipy.linalg
+import scipy
 
 from lsqbench.arrays import Array, as_weights, column_norms, nonzero
 from lsqbench.errors import InputError

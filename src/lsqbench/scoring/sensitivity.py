@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy.linalg
+import scipy
 
 from lsqbench.arrays import UNIT_ROUNDOFF, Array, neighbours, nonzero, row_blocks
 from lsqbench.errors import InputError

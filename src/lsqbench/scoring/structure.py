@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import flint
 import numpy as np
-import scipy.linalg
+import scipy
 
 from lsqbench.arrays import UNIT_ROUNDOFF, Array, row_blocks, unit_columns
 from lsqbench.exact.integers import to_integers

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
-import scipy.linalg
+import scipy
 
 from lsqbench.analysis.checking import lines
 from lsqbench.analysis.checking.case import GAIN, Case, Measured
