@@ -13,8 +13,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 import lsqbench.solvers.library  # noqa: F401 - once here, and not in every fork
 from lsqbench.engine import solving  # by its module, or asv would take Solve for a benchmark of this suite
 from lsqbench.engine.bench import Bench
@@ -64,13 +62,22 @@ _by_solver = _benchmark(
 @cache
 def _warmed_up(name: str, cell: Cell) -> solving.Solve | None:
     """asv reruns `setup` before every call. The one solve here keeps a failure from being timed."""
+    solving.settle_allocator()
     with suppress(Unscorable):
         solver, problem = _solvers[name].load(), _plan.source(cell, 0)()
-        threadpool_limits(_study.threads)
+        solving.thread_pools().limit(limits=_study.threads)
+        _end_idle_threads()
         if solving.attempt(solver, problem).coef is not None:
             warnings.simplefilter("ignore")  # printing them is not the solver's time
             return solving.Solve(solver, problem)
     return None
+
+
+def _end_idle_threads() -> None:
+    """Setting OpenBLAS's thread count starts its whole pool, which spins and can double a time. A fork ends it."""
+    if not (child := os.fork()):
+        os._exit(0)
+    os.waitpid(child, 0)
 
 
 def _set_up_solve(solver: str, *values: str) -> None:
@@ -81,7 +88,7 @@ def _set_up_solve(solver: str, *values: str) -> None:
 
 
 class Speed:
-    version = f"generators {_study.generators}, {_study.threads} threads"
+    version = f"generators {_study.generators}, {_study.threads} threads, undisturbed"
     solve: solving.Solve
 
     # asv's test takes samples as independent, which those from one process and one moment are not.

@@ -149,3 +149,14 @@ def test_importing_the_suite_runs_no_solver_before_asv_forks(tmp_path):
         )
         assert done.returncode == 0, done.stdout + done.stderr
     assert "pooled.py:solve" in done.stdout and not re.search("n/a|failed", done.stdout)
+
+
+def test_no_idle_blas_thread_runs_beside_a_timed_solve():
+    script = (
+        "import psutil; from lsqbench.benchmarks.solvers import Speed\n"
+        "case = [values[-1] for values in Speed.time_solve.params]\n"
+        "Speed.time_solve.setup(*case); Speed().time_solve(*case); print(psutil.Process().num_threads())"
+    )
+    variables = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    done = subprocess.run([sys.executable, "-c", script], env=variables, capture_output=True, text=True)
+    assert done.stdout.split() == ["1"], done.stderr

@@ -4,7 +4,8 @@ import sys
 import time
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 
@@ -87,9 +88,8 @@ def attempt(
         return Attempt(Status.SKIPPED, "The problem has weights, and a solver has no parameter of that name.")
     solve = Solve(solver, problem)
     np.random.seed(seed)
-    # Leaving the block undoes any change that the solver made to the thread counts.
     with (
-        _thread_pools(len(sys.modules)).limit(),
+        _thread_counts_kept(),
         warnings.catch_warnings(record=True, action="always") as caught,
         np.errstate(all="warn", under="ignore"),
     ):
@@ -106,11 +106,17 @@ def attempt(
     return replace(answer, status=Status.WARNED if serious else Status.OK, message=message, seconds=tuple(seconds))
 
 
+def settle_allocator() -> None:
+    """Keep a solver's page faults from depending on what ran before it.
+
+    glibc keeps freed blocks up to the largest that it has seen, 32 MB at most, so this starts it at that limit.
+    """
+    np.empty(31 << 20, np.uint8)
+
+
 def timed_attempt(solver: Steps, problem: Problem) -> Attempt:
     """One round of asv's timing."""
-    # glibc keeps freed blocks up to the largest that it has seen, 32 MB at most. Starting at that limit keeps a
-    # solver's page faults from depending on who ran before it.
-    np.empty(31 << 20, np.uint8)
+    settle_allocator()
     timed = attempt(solver, problem, 0, Solve.repeatedly)
     # Idle BLAS and OpenMP threads spin for up to 0.2 s, and would slow whoever is timed next.
     for _ in range(300):
@@ -119,6 +125,20 @@ def timed_attempt(solver: Steps, problem: Problem) -> Attempt:
         if time.process_time() - busy < 5e-4:
             break
     return replace(timed, history=None)
+
+
+@contextmanager
+def _thread_counts_kept() -> Iterator[None]:
+    """Undo any change that a solver makes to them. The rest is not set anew, since that starts idle threads."""
+    counts = {pool: pool.num_threads for pool in thread_pools().lib_controllers}
+    yield  # `attempt` lets nothing be raised here
+    for pool, count in counts.items():
+        if pool.num_threads != count:
+            pool.set_num_threads(count)
+
+
+def thread_pools() -> ThreadpoolController:
+    return _thread_pools(len(sys.modules))
 
 
 @lru_cache(maxsize=1)
