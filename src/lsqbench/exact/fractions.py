@@ -40,6 +40,10 @@ class Fractions:
         is_binary = found is not None and found.unit.denominator.bit_count() == 1 and found.values.dtype != object
         return Fractions(floats) if found is None or is_binary or found.bits > MOST_BITS else found
 
+    @property
+    def is_floats(self) -> bool:
+        return self.unit == 1 and self.values.dtype != object
+
     @cached_property
     def whole(self) -> "Fractions":
         """The same numbers, with Python integers for values."""
@@ -77,9 +81,9 @@ class Fractions:
 
     def rounded(self) -> Array:
         """Correctly, or an OverflowError."""
-        top, bottom = self.unit.as_integer_ratio()
-        if self.values.dtype != object and top == bottom:
+        if self.is_floats:
             return self.values
+        top, bottom = self.unit.as_integer_ratio()
         if self._is_short_whole and max(self.bits + top.bit_length(), bottom.bit_length()) <= 53:
             return self.values * top / bottom
         top, bottom = self.whole.unit.as_integer_ratio()

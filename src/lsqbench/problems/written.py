@@ -87,6 +87,6 @@ class Written:
         for column, (floats, term) in enumerate(zip([*X.T, y], self.terms, strict=True)):
             if term != Plain.CODED:
                 found = value(built[column]) if column in built else Fractions.meant(np.ascontiguousarray(floats))
-                if column in built or found.unit != 1 or found.values.dtype == object:
+                if column in built or not found.is_floats:
                     columns[column] = Fractions(np.broadcast_to(found.values, len(y)), found.unit)
         return columns
