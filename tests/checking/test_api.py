@@ -197,3 +197,22 @@ def test_a_forked_process_leaves_its_parents_processes_alone():
         results = pool.map(partial(lsqbench.check, X), [Y, 2 * Y])
     assert [result.exact.tolist() for result in results] == [EXACT.tolist(), (2 * EXACT).tolist()]
     assert lsqbench.check(X, Y).exact.tolist() == EXACT.tolist() and sandboxes() <= before
+
+
+def test_a_check_runs_in_the_working_folder_of_its_own_call(tmp_path, monkeypatch):
+    lsqbench.check(X, Y)
+    monkeypatch.chdir(tmp_path)
+    np.save("answer.npy", EXACT)
+    assert lsqbench.check(X, Y, [lambda X, y: np.load("answer.npy")]).recommended
+
+
+def test_resting_processes_let_go_of_the_problem():
+    for _ in range(3):
+        lsqbench.check(X, Y, ["numpy-solve"])
+    held = {part.path for pid in sandboxes() for part in psutil.Process(pid).memory_maps() if "X.npy" in part.path}
+    assert len(held) <= 1  # the last one may not have been freed yet
+
+
+def test_a_tuple_for_an_answer_is_named():
+    result = lsqbench.check(X, Y, [lambda X, y: np.linalg.lstsq(X, y, rcond=None)])
+    assert "a tuple of 4; return only the coefficients" in result.scores.message[0]

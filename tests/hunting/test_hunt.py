@@ -1,8 +1,12 @@
+import functools
+import importlib
 import json
 import shutil
 import signal
 import subprocess
 import sys
+import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +20,7 @@ from lsqbench.analysis.hunting.probing import Probe, Prober
 from lsqbench.api.hunting import HuntResult, brief_of, run_hunt
 from lsqbench.engine.bench import Bench
 from lsqbench.problems.problem import Problem
+from lsqbench.scoring.attempt import Status
 
 FAULTY = Path(__file__).with_name("faulty.py")
 FIXED = "from lsqbench import exact_solution as {}\n"
@@ -149,3 +154,40 @@ def test_an_existing_file_is_refused_before_the_search():
 def test_bad_options_are_named(options):
     with pytest.raises(InputError, match=f"^{next(iter(options))} must be"):
         hunt("exact", **options)
+
+
+def said(result):
+    return " ".join(repr(result).split())
+
+
+def test_a_solver_that_always_warns_does_not_read_as_clean():
+    def solve(X, y):
+        warnings.warn("old interface", stacklevel=1)
+        return np.ones(X.shape[1])
+
+    text = said(hunt_until(solve, lambda tally, _: tally.problems > 50))
+    assert "pass only because they come with a warning" in text and "UserWarning: old interface" in text
+
+
+@pytest.fixture
+def module(tmp_path, monkeypatch):
+    (tmp_path / "of_classes.py").write_text(
+        "class Mine:\n    @staticmethod\n    def solve(X, y):\n        return 0 * X[0]\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    yield importlib.import_module("of_classes")
+    del sys.modules["of_classes"]
+
+
+def test_a_test_file_loads_the_very_solver_that_was_hunted(tmp_path, module):
+    result = hunt_until(module.Mine.solve)
+    result.write_tests(file := tmp_path / "test_found.py")
+    assert outcomes(file) == {"failed"}
+
+    wrapper = functools.wraps(module.Mine.solve)(lambda X, y: y)
+    brief = replace(result.brief, solver=replace(result.brief.solver, call=wrapper))
+    with pytest.raises(InputError, match="cannot import this solver"):
+        replace(result, brief=brief).write_tests(tmp_path / "test_wrapper.py")
+
+    tally = replace(result.tally, unanswered={Status.CRASHED: 3}, first_unanswered={Status.CRASHED: (2, 5)})
+    assert "crashed on 3 (the first was 2 x 5)" in said(replace(result, tally=tally))

@@ -15,7 +15,12 @@ from lsqbench.scoring.attempt import Attempt, Status
 def coefficients(returned: Any) -> Array:
     """Converting a lazy array waits for it."""
     coef = getattr(returned, "coef", None)
-    return np.asanyarray(getattr(returned, "coef_", returned) if coef is None else coef)
+    try:
+        return np.asanyarray(getattr(returned, "coef_", returned) if coef is None else coef)
+    except ValueError:
+        if isinstance(returned, tuple):  # as from numpy's and scipy's lstsq
+            raise ValueError(f"The answer is a tuple of {len(returned)}; return only the coefficients.") from None
+        raise
 
 
 def read_answer(returned: Any, coef: Array, cols: int) -> Attempt:

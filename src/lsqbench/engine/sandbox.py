@@ -18,6 +18,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -127,7 +128,7 @@ class Sandbox:
                 raise CancelledError
             if self._child is not None:
                 return
-            python, path, variables = self._setting = _setting(self._interpreter)
+            python, path, variables, _ = self._setting = _setting(self._interpreter)
             self._pipe, theirs = Pipe()
             with theirs:
                 self._child = subprocess.Popen(
@@ -170,10 +171,11 @@ def _close_resting() -> None:
             sandbox.close()
 
 
-def _setting(where: Interpreter) -> tuple[str, list[str], dict[str, str]]:
-    """The interpreter, the import path and the environment variables of a child."""
+def _setting(where: Interpreter) -> tuple[str, list[str], dict[str, str], object]:
+    """The interpreter, the import path, the environment variables and the working folder of a child."""
     variables = {**os.environ, **where.variables, **dict.fromkeys(_THREAD_VARIABLES, str(where.threads))}
-    return where.python or sys.executable, [] if where.python else _path(), variables
+    here = Path().stat()  # which, unlike its name, a deleted folder still has
+    return where.python or sys.executable, [] if where.python else _path(), variables, (here.st_dev, here.st_ino)
 
 
 def _path() -> list[str]:
@@ -213,6 +215,7 @@ def serve() -> None:
                 _answer(pipe, obey, *request)
             else:
                 held.clear()
+                gc.collect()  # a reference has cycles
                 signal.alarm(REST_SECONDS)
     os.killpg(0, signal.SIGKILL)
 

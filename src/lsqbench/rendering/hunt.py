@@ -12,7 +12,7 @@ from lsqbench.analysis.hunting.shrinking import READABLE
 from lsqbench.rendering.document import Block, Code, Section, Table, Text
 from lsqbench.rendering.hunt_code import input_lines, is_built, storage_lines
 from lsqbench.rendering.hunt_words import conditions, headline, labels, remedy
-from lsqbench.scoring.attempt import Status
+from lsqbench.scoring.attempt import LOST, Status
 from lsqbench.text import counted, listed
 
 MOST_COEFFICIENTS = 6
@@ -24,15 +24,21 @@ def sections(hunt: Hunt) -> list[Section]:
         Section(f"{place}. {', '.join(labels(failure))} ({_shape(failure)})", list(_failure(failure)))
         for place, failure in enumerate(hunt.failures, 1)
     ]
-    return [Section("", [Text(verdict(hunt))]), *failures, Section("", [] if failures else list(_tried(hunt)))]
+    closing = [*(() if failures else _tried(hunt)), *_not_counted(hunt)]
+    return [Section("", [Text(verdict(hunt))]), *failures, Section("", closing)]
 
 
 def verdict(hunt: Hunt) -> str:
     brief, count = hunt.brief, len(hunt.failures)
     effort = f"{counted(hunt.tally.problems, f'{brief.dtype} problem')} in {hunt.seconds:.0f} s, seed {brief.seed}"
     stopped = "Interrupted. " * hunt.interrupted
+    if not hunt.tally.problems and not count:
+        return f"{stopped}No call of {brief.solver.name} has been judged after {hunt.seconds:.0f} s."
     if not count:
-        return f"{stopped}No failure of {brief.solver.name} was found ({effort}). That is no proof that there is none."
+        proof = "That is no proof that there is none."
+        if hunt.tally.warned > hunt.tally.problems / 2:
+            proof = "But most of its answers have too few digits, and pass only because they come with a warning."
+        return f"{stopped}No failure of {brief.solver.name} was found ({effort}). {proof}"
     shown = "the smallest input found" if count == 1 else "the smallest input of each, worst first"
     return f"{stopped}{brief.solver.name} fails in {counted(count, 'way')} ({effort}). Here is {shown}."
 
@@ -60,6 +66,8 @@ def _failure(failure: Failure) -> Iterator[Block]:
 
 def _tried(hunt: Hunt) -> Iterator[Block]:
     tally, brief = hunt.tally, hunt.brief
+    if not tally.problems:
+        return
     weights = f"{tally.weighted:,} had weights" if hunt.takes_weights else "none had weights, which it does not take"
     yield Text(
         f"The problems had up to {counted(tally.most_rows, 'row')} and up to {counted(tally.most_cols, 'column')}; "
@@ -70,11 +78,20 @@ def _tried(hunt: Hunt) -> Iterator[Block]:
         f"A failure is an answer with fewer than {counted(brief.digits, 'correct digit')} and no warning, where the "
         "data supports at least 3 more; or no answer to a well-posed problem."
     )
-    if tally.warned:
-        yield Text(f"Not counted: {counted(tally.warned, 'answer')} fell that short, but with a warning.")
-    if tally.unanswered:
-        events = listed(f"{UNANSWERED[status]} on {count:,}" for status, count in tally.unanswered.items())
-        yield Text(f"Not counted: of the problems that are ill-posed or have no unique solution, it {events}.")
+
+
+def _not_counted(hunt: Hunt) -> Iterator[Block]:
+    """Beside failures, only hangs and crashes, which nobody means as a refusal."""
+    tally = hunt.tally
+    if tally.warned and not hunt.failures:
+        short = f"{counted(tally.warned, 'answer')} fell that short"
+        yield Text(f"Not counted: {short}, but with a warning, such as: {tally.first_warning}")
+    if events := [
+        "{} on {:,} (the first was {:,} x {:,})".format(UNANSWERED[status], count, *tally.first_unanswered[status])
+        for status, count in tally.unanswered.items()
+        if status in LOST or not hunt.failures
+    ]:
+        yield Text(f"Not counted: of the problems that are ill-posed or have no unique solution, it {listed(events)}.")
 
 
 def record(hunt: Hunt) -> dict[str, Any]:
@@ -90,6 +107,7 @@ def record(hunt: Hunt) -> dict[str, Any]:
         "versions": hunt.environment.packages,
         **vars(tally),
         "unanswered": {status.value: count for status, count in tally.unanswered.items()},
+        "first_unanswered": {status.value: list(shape) for status, shape in tally.first_unanswered.items()},
         "failures": [_failure_record(failure) for failure in hunt.failures],
     }
 

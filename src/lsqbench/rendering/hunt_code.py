@@ -6,6 +6,7 @@ import re
 import sys
 import textwrap
 from collections.abc import Iterator
+from functools import reduce
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -133,11 +134,15 @@ def _location(solver: Solver, folder: Path) -> dict[str, str]:
     if not isinstance(call, str):
         module, name = getattr(call, "__module__", "__main__"), getattr(call, "__qualname__", "<object>")
         file = getattr(sys.modules.get(module), "__file__", None)
-        if module == "__main__" or "<" in name or not file:
+        # A wrapper can bear the name of what it wraps.
+        named = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), sys.modules.get(module))
+        if module == "__main__" or named != call or not file:
             raise InputError("A test file cannot import this solver; define it at the top of a file of its own.")
         call = f"{module}:{name}" if "." in module or not file.endswith(f"{module}.py") else f"{file}:{name}"
     place, _, function = call.rpartition(":")
     params = f", **{dict(solver.params)!r}" * bool(solver.params)
     if place.endswith(".py"):
-        return {"file": repr(os.path.relpath(place, folder)), "function": repr(function), "params": params}
+        first, *rest = function.split(".")
+        found = f"[{first!r}]" + "".join(f".{part}" for part in rest if part.isidentifier())
+        return {"file": repr(os.path.relpath(place, folder)), "function": found, "params": params}
     return {"module": repr(call), "folder": repr(os.path.relpath(Path.cwd(), folder)), "params": params}

@@ -61,9 +61,8 @@ class Reference:
             return None
         exact = problem.written.exact_columns(problem.X, problem.y)
         weights = None if problem.weights is None else Fractions.meant(problem.weights.astype(np.float64))
-        return (
-            as_columns(problem.X, problem.y, exact, weights) if exact or (weights and not weights.is_floats) else None
-        )
+        are_floats = not exact and (weights is None or weights.is_floats)
+        return None if are_floats else as_columns(problem.X, problem.y, exact, weights)
 
     def of_columns(self, columns: Sequence[int]) -> "Reference":
         if (key := tuple(columns)) == tuple(range(self.X.shape[1])):

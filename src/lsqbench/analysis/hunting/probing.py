@@ -71,6 +71,8 @@ class Tally:
     # Not failures, but the user should know: short with a warning, and no answer where that is fair
     warned: int = 0
     unanswered: Counter[Status] = field(default_factory=Counter)
+    first_warning: str = ""
+    first_unanswered: dict[Status, tuple[int, int]] = field(default_factory=dict)  # the shape of X
 
 
 class Prober:
@@ -203,9 +205,12 @@ class Prober:
         tally.most_rows, tally.most_cols = max(tally.most_rows, rows), max(tally.most_cols, cols)
         tally.weighted += problem.weights is not None
         tally.not_unique += not ruling.is_unique
-        tally.warned += ruling.is_short and not ruling.fails
+        if ruling.is_short and not ruling.fails:
+            tally.warned += 1
+            tally.first_warning = tally.first_warning or ruling.attempt.message
         if ruling.attempt.coef is None and not ruling.fails:
             tally.unanswered[ruling.attempt.status] += 1
+            tally.first_unanswered.setdefault(ruling.attempt.status, (rows, cols))
 
 
 def _sizes(rows: int, cols: int) -> tuple[int, int]:
