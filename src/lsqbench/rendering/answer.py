@@ -21,9 +21,26 @@ from lsqbench.analysis.study.focus import Focus
 from lsqbench.analysis.study.results import AS_GIVEN
 from lsqbench.analysis.study.scoreboard import Scoreboard
 from lsqbench.problems.families import FAMILIES
+from lsqbench.rendering.advice_words import (
+    any_of,
+    at_start,
+    best_text,
+    call_of,
+    fewest_text,
+    is_only_ours,
+    noun,
+    ours_with_digits,
+    placed,
+    problem_names,
+    short_text,
+    silently_wrong_text,
+    use_text,
+    values_of,
+    where_text,
+)
 from lsqbench.rendering.document import Block, Table, Text
-from lsqbench.rendering.words import call_text, cell_text, ratio_text, value_text, verb
-from lsqbench.text import counted, duration, listed, number, rough, span, tenths
+from lsqbench.rendering.words import cell_text, ratio_text, value_text, verb
+from lsqbench.text import counted, duration, listed, number, rough, tenths
 
 _MOST_STRETCHES, _MOST_NAMES, _MOST_USERS, _MOST_LINES = 5, 16, 2, 8
 _COND = "the condition number of X, grows as its columns become nearly dependent"
@@ -54,15 +71,15 @@ def brief_answer(focus: Focus) -> Text:
     if focus.is_named:
         alike, silent, names = defaultdict(list), focus.table("silently_wrong") > 0, focus.problems[focus.axis]
         for name, own in _stretches_by_name(focus).items():
-            wrong = _silent(focus, silent[names == name])
-            uses = "; ".join(_placed(focus, stretch, _use(focus, stretch)) for stretch in own)
+            wrong = silently_wrong_text(focus, silent[names == name])
+            uses = "; ".join(placed(focus, stretch, use_text(focus, stretch)) for stretch in own)
             alike[uses + f". Silently wrong: {wrong}" * bool(wrong)].append(name)
         points = [f"{listed(own, most=3)}: {text}" for text, own in alike.items()]
     else:
-        points = [_placed(focus, own, _use(focus, own) + _short(focus, own)) for own in stretches(focus)]
+        points = [placed(focus, own, use_text(focus, own) + short_text(focus, own)) for own in stretches(focus)]
     if len(points) > _MOST_LINES:
         points[_MOST_LINES - 1 :] = ["The report has the rest."]
-    if not focus.is_named and (wrong := _silent(focus, focus.table("silently_wrong") > 0)):
+    if not focus.is_named and (wrong := silently_wrong_text(focus, focus.table("silently_wrong") > 0)):
         points.append(f"silently wrong: {wrong}")
     setting = f" ({cell_text(focus.setting)})" * bool(focus.setting)
     return Text(f"To get {focus.needed} correct digits{setting}:", points=points)
@@ -106,20 +123,17 @@ def _users(focus: Focus, board: Scoreboard) -> Iterator[Text]:
 def _from_easy_to_hard(focus: Focus) -> Iterator[Text]:
     found, grades = stretches(focus), iter(["Hard problems, ", "Harder, "])
     for place, stretch in enumerate(found[:_MOST_STRETCHES]):
-        later, where = found[place + 1 :], _where(focus, stretch)
+        later, where = found[place + 1 :], where_text(focus, stretch)
         grade = next(grades, "") if stretch.fallen else ""
         if not place and any(other.fallen for other in later):
             grade = "Easy problems, "
         lead = grade + where if grade else f"At {where}"
         why = _losses(focus, stretch) or _gain(focus, stretch, later)
-        yield Text(why, lead=f"{lead}: {_use(focus, stretch)}.", code=_call(focus, stretch))
+        yield Text(why, lead=f"{lead}: {use_text(focus, stretch)}.", code=call_of(focus, stretch))
     if len(found) > _MOST_STRETCHES:
-        yield Text(f"For {focus.axis} {value_text(_values(focus, found[_MOST_STRETCHES])[0])} and up, see the chooser.")
-
-
-def _call(focus: Focus, stretch: Stretch) -> str:
-    is_one_call = len(stretch.solvers) == 1 and stretch.solvers[0] not in focus.part.users
-    return call_text(focus.part.calls[stretch.solvers[0]]) if is_one_call else ""
+        yield Text(
+            f"For {focus.axis} {value_text(values_of(focus, found[_MOST_STRETCHES])[0])} and up, see the chooser."
+        )
 
 
 def _gain(focus: Focus, stretch: Stretch, later: list[Stretch]) -> str:
@@ -140,22 +154,13 @@ def _losses(focus: Focus, stretch: Stretch) -> str:
     if not (best or stretch.solvers):
         return ""
     if best:
-        clauses.append(f"the {'next ' * bool(stretch.solvers)}best, {_tied(focus, stretch, ',')}")
+        clauses.append(f"the {'next ' * bool(stretch.solvers)}best, {best_text(focus, stretch, ',')}")
     elif fallen and len(stretch.solvers) == 1:
         clauses.append(f"it has {tenths(digits[stretch.solvers[0]])} digits")
     if fallen and fallen not in stretch.best and (stretch.weakness or not best):
         clauses.append(f"{fallen} has {tenths(digits[fallen])}{' digits' * (not clauses)}")
     because = f", because {_WEAKNESSES[stretch.weakness]}" if stretch.weakness else ""
-    return f"{_at(focus, stretch, 'At') or 'There'} {'; '.join(clauses)}{because}." if clauses else ""
-
-
-def _tied(focus: Focus, stretch: Stretch, comma: str = "") -> str:
-    digits = tenths(focus.digits[stretch.best[0]][stretch.cells[0]])
-    return f"{listed(stretch.best, most=3)}{comma} {'has' if len(stretch.best) == 1 else 'have'} {digits}"
-
-
-def _at(focus: Focus, stretch: Stretch, word: str) -> str:
-    return f"{word} {value_text(_values(focus, stretch)[0])}" * (len(stretch.cells) > 1)
+    return f"{at_start(focus, stretch, 'At') or 'There'} {'; '.join(clauses)}{because}." if clauses else ""
 
 
 def _by_name(focus: Focus) -> Iterator[Block]:
@@ -177,12 +182,13 @@ def _by_name(focus: Focus) -> Iterator[Block]:
     rows: list[list[str | Text]] = []
     for name in (name for name in advice if name in shown):
         first, *later = (
-            _placed(focus, own, _use(focus, own) + (_short(focus, own) or _fewest(focus, own))) for own in advice[name]
+            placed(focus, own, use_text(focus, own) + (short_text(focus, own) or fewest_text(focus, own)))
+            for own in advice[name]
         )
-        wrong = _silent(focus, silent[names == name])
+        wrong = silently_wrong_text(focus, silent[names == name])
         row = [
             Text(_about(focus, name), lead=name),
-            Text("", lead=first, code=_call(focus, advice[name][0]), points=later),
+            Text("", lead=first, code=call_of(focus, advice[name][0]), points=later),
             Text(wrong or "none", "bad" if wrong else ""),
         ]
         rows.append([*row[: len(header)]])
@@ -193,12 +199,12 @@ def _by_name(focus: Focus) -> Iterator[Block]:
 
 def _for_all(focus: Focus) -> Text:
     solvers, total = for_all(focus), counted(len(focus.problems), noun(focus))
-    if solvers and not _is_only_ours(focus, solvers):
+    if solvers and not is_only_ours(focus, solvers):
         keeps = f"{'It' if len(solvers) == 1 else 'Each'} keeps {focus.needed} digits on the {total}."
-        return Text(keeps, lead=f"For all of them, use {_any_of(solvers)}.")
+        return Text(keeps, lead=f"For all of them, use {any_of(solvers)}.")
     reached = focus.reached.drop(focus.part.ours if solvers else [])
     leaders = [str(solver) for solver in reached.index[reached == reached.max()]]
-    ours = f" Only {_ours_with_digits(focus, list(focus.picks))} them on all." * bool(solvers)
+    ours = f" Only {ours_with_digits(focus, list(focus.picks))} them on all." * bool(solvers)
     if not reached.max():
         return Text(f"No {'other ' * bool(solvers)}solver has {focus.needed} digits on any of the {total}.{ours}")
     but = f" but {listed(focus.part.ours)}" * bool(solvers)
@@ -226,7 +232,7 @@ def _about(focus: Focus, name: str) -> str:
 
 
 def _warnings(focus: Focus) -> Iterator[Text]:
-    if not focus.is_named and (silent := _silent(focus, focus.table("silently_wrong") > 0)):
+    if not focus.is_named and (silent := silently_wrong_text(focus, focus.table("silently_wrong") > 0)):
         yield Text(f"{silent}.", lead="No correct digit, and no warning:")
     if wider := wider_arithmetic(focus):
         yield Text(
@@ -246,74 +252,3 @@ def _notes(focus: Focus) -> Iterator[str]:
         yield f"With {_noise(residual)}, {verb(solvers, 'keep')} {focus.needed} digits up to cond {number(cond)}."
     if 0 < len(focus.part.ours) < len(focus.part.solvers):
         yield "Our own solver is named only where no other will do."
-
-
-def _silent(focus: Focus, silent: pd.DataFrame) -> str:
-    """The solvers that are silently wrong on these problems, by where that starts."""
-    axis, starts = focus.free[-1], silent.loc[:, silent.any()].idxmax()
-    clauses = []
-    for cell, own in starts.groupby(starts):
-        start = f" from {axis} {value_text(focus.problems[axis][cell])}" * (len(silent) > 1)
-        clauses.append(listed(map(str, own.index), most=5) + start)
-    return "; ".join(clauses)
-
-
-def _values(focus: Focus, stretch: Stretch) -> list[float]:
-    return focus.problems.loc[stretch.cells, focus.free[-1]].tolist()
-
-
-def _where(focus: Focus, stretch: Stretch) -> str:
-    values = _values(focus, stretch)
-    if isinstance(values[0], str) or math.isnan(values[0]):
-        return ""
-    return f"{focus.free[-1]} {span(value_text(values[0]), value_text(values[-1]))}"
-
-
-def _placed(focus: Focus, stretch: Stretch, text: str) -> str:
-    return ": ".join(filter(None, (_where(focus, stretch), text)))
-
-
-def _use(focus: Focus, stretch: Stretch) -> str:
-    if not stretch.solvers:
-        none = (focus.digits.loc[stretch.cells] < 1).all(axis=None)
-        return f"no solver has {'a correct digit' if none else f'{focus.needed} digits'}"
-    if _is_only_ours(focus, stretch.solvers):
-        return f"only {_ours_with_digits(focus, stretch.cells)} {focus.needed} digits"
-    return f"use {_any_of(stretch.solvers)}"
-
-
-def _short(focus: Focus, stretch: Stretch) -> str:
-    """In brackets: the best of those that fall short."""
-    return f" ({_tied(focus, stretch)}{_at(focus, stretch, ' at')})" if stretch.best else ""
-
-
-def _fewest(focus: Focus, stretch: Stretch) -> str:
-    """In brackets: the digits of the one solver to use."""
-    if len(stretch.solvers) != 1 or _is_only_ours(focus, stretch.solvers):
-        return ""
-    return f" ({tenths(focus.digits[stretch.solvers[0]][stretch.cells].min())} digits)"
-
-
-def _ours_with_digits(focus: Focus, cells: list[int]) -> str:
-    names = [solver for solver in focus.part.ours if focus.digits[solver][cells].min() >= focus.needed]
-    return f"{listed(names)} {'has' if len(names) == 1 else 'have'}"
-
-
-def _is_only_ours(focus: Focus, solvers: list[str]) -> bool:
-    return set(solvers) <= set(focus.part.ours) < set(focus.part.solvers)
-
-
-def _any_of(names: list[str]) -> str:
-    return listed(names, "or", most=5)
-
-
-def noun(focus: Focus) -> str:
-    return "file" if focus.part.is_of_files else "problem"
-
-
-def problem_names(focus: Focus) -> dict[int, str]:
-    """A short name for each leading problem."""
-    rows = focus.problems[focus.free].itertuples()
-    return {
-        cell: value_text(name) + "".join(f", cond {number(c)}" for c in cond if c > 0) for cell, name, *cond in rows
-    }

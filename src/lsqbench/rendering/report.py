@@ -7,7 +7,8 @@ from pathlib import Path
 from lsqbench.analysis.study.focus import Focus, focus_of
 from lsqbench.analysis.study.results import read_results
 from lsqbench.analysis.study.scoreboard import Scoreboard, scoreboard
-from lsqbench.rendering.answer import answer, brief_answer, noun
+from lsqbench.rendering.advice_words import noun
+from lsqbench.rendering.answer import answer, brief_answer
 from lsqbench.rendering.charts.figures import EXAMPLE, LEAD, save_figures
 from lsqbench.rendering.chooser import chooser_data
 from lsqbench.rendering.document import Picture, Section

@@ -9,7 +9,7 @@ from lsqbench.analysis.study.focus import Focus
 from lsqbench.analysis.study.results import Results, spread_out
 from lsqbench.analysis.study.scoreboard import Scoreboard, Standing
 from lsqbench.analysis.study.verdicts import Behaviour
-from lsqbench.rendering.answer import noun, problem_names
+from lsqbench.rendering.advice_words import noun, problem_names
 from lsqbench.rendering.document import Banner, Block, Table, Text
 from lsqbench.rendering.words import call_text, ratio_text, two_lines, verb, without_folders
 from lsqbench.text import counted, duration, percent, tenths

@@ -8,7 +8,7 @@ from lsqbench.analysis.study.effects import effect
 from lsqbench.analysis.study.focus import focus_of
 from lsqbench.analysis.study.results import Results, spread_out
 from lsqbench.analysis.study.verdicts import SLACK
-from lsqbench.rendering.answer import problem_names
+from lsqbench.rendering.advice_words import problem_names
 from lsqbench.rendering.charts.axes import digits_axis, digits_told, exported, log_axis, study_axis, time_told
 from lsqbench.rendering.charts.drawing import DASHED, DOTTED, Chart, looks_of
 from lsqbench.rendering.charts.plotting import Axes
