@@ -33,7 +33,7 @@ parser = argparse.ArgumentParser(description="Count each gate's alarms. Run noth
 parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
 parser.add_argument("--trials", type=int, default=20, help="of compare and versus")
 parser.add_argument("--asv-trials", type=int, default=2, help="of asv continuous")
-parser.add_argument("--seed", type=int, default=1100, help="of the first trial's shapes, conds and residual")
+parser.add_argument("--seed", type=int, default=1300, help="of the first trial's shapes, conds and residual")
 options = parser.parse_args()
 
 alarms = defaultdict(list)

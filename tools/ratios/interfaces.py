@@ -108,7 +108,7 @@ def _in_folder(size: str, folder: Path) -> Iterator[Race]:
     yield "lsqbench report", command(f"report {new}")
     yield "lsqbench compare", command(f"compare {new.with_name('base')} {new}")
     load = partial(lsqbench.load_run, new)
-    yield "load_run", load, partial(pd.read_csv, new / "accuracy.csv", float_precision="round_trip")
+    yield "load_run", load
     yield "run.problem", partial(load().problem, 7)
     yield "run.scoreboard", lambda: load().scoreboard
     yield "run.summary", lambda: load().summary
