@@ -279,10 +279,21 @@ def test_identical_runs_exit_0_and_a_missing_one_2(base, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("seeds", "after", "is_worse"), [(1, 10.5, False), (2, 10.5, False), (3, 10.5, False), (6, 12, True), (1, 6, True)]
+    ("seeds", "after", "is_worse"), [(1, 10.5, False), (2, 10.5, False), (6, 12, True), (1, 6, True)]
 )
 def test_a_step_of_refinement_more_or_less_is_chance_unless_every_seed_loses_it(base, seeds, after, is_worse):
     cell = "cond == 1e9 and residual == 0"
     refined = edited(base, cell, digits=16.0)
     comparison = compare(refined, edited(refined, f"{cell} and seed < {seeds}", digits=float(after)))
     assert (("worse", "mine", "digits") in found(comparison)) == is_worse
+
+
+def test_seeds_that_take_other_numbers_of_steps_on_another_kernel_are_no_regression(base):
+    def with_digits(*digits):
+        accuracy = base.accuracy.copy()
+        accuracy.loc[accuracy.eval("solver == 'mine' and cond == 1e9 and residual == 0"), "digits"] = digits
+        return replace(base, accuracy=accuracy)
+
+    # Measured: lstsq in one cell, on OpenBLAS's Nehalem and Haswell kernels
+    one, other = with_digits(10.7, 16, 16, 15.8, 11.8, 16), with_digits(11.2, 10.6, 10.6, 16, 10.9, 13.3)
+    assert not compare(one, other).regressed and not compare(other, one).regressed

@@ -46,7 +46,7 @@ def test_finds_the_cutoff_that_numpy_2_moved(tmp_path):
     assert done.returncode == 1, done.stderr
     rows = [" ".join(line.split()) for line in done.stdout.splitlines()]
     assert f"numpy 1.26.4 {np.__version__}" in rows
-    assert any(row.startswith("worse numpy-lstsq 10000x20, cond 1e13 rank 20 18 run.problem(") for row in rows)
+    assert any(row.startswith("numpy-lstsq worse rank 20 18 10000x20, cond 1e13 run.problem(") for row in rows)
     assert "Regression: numpy-lstsq in rank (1 cell), digits (1 cell)." in rows
     assert load_run(tmp_path / "out" / "new").manifest.study.threads == 2
 

@@ -54,7 +54,7 @@ def kept_digits(attempts: pd.DataFrame) -> pd.DataFrame:
 def counted_digits(kept: pd.DataFrame, attempts: pd.DataFrame) -> pd.DataFrame:
     """Those that only refinement gets count as half of their cell's midrange.
 
-    So a step that some seeds take and others do not moves a cell by a quarter of it, and one that all lose by half.
+    So a step that one or two seeds lose moves a cell by a quarter of it, and one that most lose by half.
     """
     all_digits = -np.log10(attempts["dtype"].map(UNIT_ROUNDOFF).astype(float))
     cond = attempts["cond_scaled"].where(np.isfinite(attempts["cond_scaled"]), 1)
