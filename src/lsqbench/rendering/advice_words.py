@@ -4,11 +4,9 @@ import math
 
 import pandas as pd
 
-from lsqbench.analysis.study.advice import (
-    Stretch,
-)
+from lsqbench.analysis.study.advice import Stretch
 from lsqbench.analysis.study.focus import Focus
-from lsqbench.rendering.words import call_text, value_text
+from lsqbench.rendering.words import agreeing, call_text, value_text
 from lsqbench.text import listed, number, span, tenths
 
 
@@ -19,7 +17,7 @@ def call_of(focus: Focus, stretch: Stretch) -> str:
 
 def best_text(focus: Focus, stretch: Stretch, comma: str = "") -> str:
     digits = tenths(focus.digits[stretch.best[0]][stretch.cells[0]])
-    return f"{listed(stretch.best, most=3)}{comma} {'has' if len(stretch.best) == 1 else 'have'} {digits}"
+    return f"{listed(stretch.best, most=3)}{comma} {agreeing(stretch.best, 'have')} {digits}"
 
 
 def at_start(focus: Focus, stretch: Stretch, word: str) -> str:
@@ -74,7 +72,7 @@ def fewest_text(focus: Focus, stretch: Stretch) -> str:
 
 def ours_with_digits(focus: Focus, cells: list[int]) -> str:
     names = [solver for solver in focus.part.ours if focus.digits[solver][cells].min() >= focus.needed]
-    return f"{listed(names)} {'has' if len(names) == 1 else 'have'}"
+    return f"{listed(names)} {agreeing(names, 'have')}"
 
 
 def is_only_ours(focus: Focus, solvers: list[str]) -> bool:

@@ -69,7 +69,7 @@ def answer(focus: Focus, board: Scoreboard) -> list[Block]:
 def brief_answer(focus: Focus) -> Text:
     """For a terminal. Names with the same advice share a line."""
     if focus.is_named:
-        alike, silent, names = defaultdict(list), focus.table("silently_wrong") > 0, focus.problems[focus.axis]
+        alike, silent, names = defaultdict(list), focus.silent, focus.problems[focus.axis]
         for name, own in _stretches_by_name(focus).items():
             wrong = silently_wrong_text(focus, silent[names == name])
             uses = "; ".join(placed(focus, stretch, use_text(focus, stretch)) for stretch in own)
@@ -79,7 +79,7 @@ def brief_answer(focus: Focus) -> Text:
         points = [placed(focus, own, use_text(focus, own) + short_text(focus, own)) for own in stretches(focus)]
     if len(points) > _MOST_LINES:
         points[_MOST_LINES - 1 :] = ["The report has the rest."]
-    if not focus.is_named and (wrong := silently_wrong_text(focus, focus.table("silently_wrong") > 0)):
+    if not focus.is_named and (wrong := silently_wrong_text(focus, focus.silent)):
         points.append(f"silently wrong: {wrong}")
     setting = f" ({cell_text(focus.setting)})" * bool(focus.setting)
     return Text(f"To get {focus.needed} correct digits{setting}:", points=points)
@@ -172,7 +172,7 @@ def _by_name(focus: Focus) -> Iterator[Block]:
         Text(f"On {problems[cell]}, {verb(solvers, 'fall')} short because {_WEAKNESSES[weakness]}.")
         for weakness, cell, solvers in clearest_weaknesses(focus)
     )
-    names, silent, advice = focus.problems[focus.axis], focus.table("silently_wrong") > 0, _stretches_by_name(focus)
+    names, silent, advice = focus.problems[focus.axis], focus.silent, _stretches_by_name(focus)
     shown = focus.digits.mean(axis=1).groupby(names).mean().nsmallest(_MOST_NAMES).index
     header = [
         focus.axis,
@@ -209,7 +209,7 @@ def _for_all(focus: Focus) -> Text:
         return Text(f"No {'other ' * bool(solvers)}solver has {focus.needed} digits on any of the {total}.{ours}")
     but = f" but {listed(focus.part.ours)}" * bool(solvers)
     text = f"No solver{but} has {focus.needed} digits on more than {reached.max():,} of {total}"
-    are_silent = (focus.table("silently_wrong")[leaders] > 0).any().all()
+    are_silent = focus.silent[leaders].any().all()
     text += f"; {verb(leaders, 'reach')} that" + ", yet can be silently wrong on others" * bool(are_silent)
     return Text(f"{text}.{ours}", lead=f"It depends on the {focus.axis}.")
 
@@ -232,7 +232,7 @@ def _about(focus: Focus, name: str) -> str:
 
 
 def _warnings(focus: Focus) -> Iterator[Text]:
-    if not focus.is_named and (silent := silently_wrong_text(focus, focus.table("silently_wrong") > 0)):
+    if not focus.is_named and (silent := silently_wrong_text(focus, focus.silent)):
         yield Text(f"{silent}.", lead="No correct digit, and no warning:")
     if wider := wider_arithmetic(focus):
         yield Text(

@@ -58,16 +58,17 @@ def _note(focus: Focus, board: Scoreboard, brief: bool) -> str:
     time = f"Time is relative to {board.reference}." if board.reference else "Nothing was timed."
     seeds = focus.part.attempts["seed"].nunique()
     draws = counted(seeds, "row order" if focus.part.is_of_files else "random draw")
-    shares = f"The last two columns count all {counted(board.lines[0].attempts, 'solve')} of each, however hard."
+    shares = "Silently wrong is under 1 digit with no warning. "
+    shares += f"The last two columns count all {counted(board.lines[0].attempts, 'solve')} of each, however hard."
     if brief:
-        return f"{time} Silently wrong is under 1 digit with no warning. {shares}"
+        return f"{time} {shares}"
     chance = " With so few, a difference of a digit can be chance." * (seeds < 3)
     is_stable = any(line.verdict and line.verdict.behaviour == Behaviour.BACKWARD_STABLE for line in board.lines)
     stable = " Backward stable means as good as rounding the data allows, which can be no digit." * is_stable
     colours = "" if focus.is_named else f" Green is the solver to use, and grey is short of {focus.needed}."
     return (
         f"Digits are of the worst of {draws}: 16 is perfect, and no answer counts as 0.{chance}{colours} {time} "
-        f"Silently wrong is under 1 digit with no warning. {shares} Lower is better in these three.{stable}"
+        f"{shares} Lower is better in these three.{stable}"
     )
 
 

@@ -11,6 +11,7 @@ from lsqbench.solvers.table import SOLVERS
 from lsqbench.text import listed, number, plain, rough
 
 _FOLDERS = re.compile(r"""(?<![\w.<)])(?:[A-Za-z]:\\|/)(?:[^\s/\\'"]+[/\\])+""")
+_SINGULARS = {"have": "has", "reach": "reaches"}
 # What reads as one word: a shape, an amount with its unit, a cond or residual, a hyphenated name
 _WHOLE = re.compile(r"(\d+ × \d+|\d[\d.]* (?:[kMG]?B|[mµ]?s)\b|(?:cond|residual) [\d.e-]*\d|\b\w+(?:-\w+)+)")
 
@@ -36,9 +37,12 @@ def two_lines(title: object) -> str:
     return re.sub("([-: ])", "\\1\n", str(title), count=1)
 
 
+def agreeing(subjects: Sequence[str], plural: str) -> str:
+    return _SINGULARS.get(plural, f"{plural}s") if len(subjects) == 1 else plural
+
+
 def verb(subjects: Sequence[str], plural: str) -> str:
-    ending = "" if len(subjects) != 1 else "es" if plural.endswith("ch") else "s"
-    return f"{listed(subjects, most=5)} {plural}{ending}"
+    return f"{listed(subjects, most=5)} {agreeing(subjects, plural)}"
 
 
 def value_text(value: Any) -> str:

@@ -56,6 +56,11 @@ class Focus:
         return self.table("seconds")
 
     @cached_property
+    def silent(self) -> pd.DataFrame:
+        """Whether any seed is silently wrong."""
+        return self.table("silently_wrong") > 0
+
+    @cached_property
     def picks(self) -> dict[int, list[str]]:
         return picks(self.part, self.cells)
 
