@@ -167,6 +167,7 @@ def test_a_solver_that_always_warns_does_not_read_as_clean():
 
     text = said(hunt_until(solve, lambda tally, _: tally.problems > 50))
     assert "pass only because they come with a warning" in text and "UserWarning: old interface" in text
+    assert "no proof" in text
 
 
 @pytest.fixture

@@ -37,7 +37,7 @@ def verdict(hunt: Hunt) -> str:
     if not count:
         proof = "That is no proof that there is none."
         if hunt.tally.warned > hunt.tally.problems / 2:
-            proof = "But most of its answers have too few digits, and pass only because they come with a warning."
+            proof += " Most of its answers have too few digits, and pass only because they come with a warning."
         return f"{stopped}No failure of {brief.solver.name} was found ({effort}). {proof}"
     shown = "the smallest input found" if count == 1 else "the smallest input of each, worst first"
     return f"{stopped}{brief.solver.name} fails in {counted(count, 'way')} ({effort}). Here is {shown}."
